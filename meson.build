@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: MIT
+
+project(
+	'mfpga',
+	'c',
+	version: '0.1.0',
+	license: 'MIT',
+	meson_version: '>= 1.0',
+	default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+add_project_arguments(
+	'-D_GNU_SOURCE',
+	'-Wmissing-prototypes',
+	'-Wshadow',
+	'-Wno-missing-field-initializers',
+	'-Wno-unused-parameter',
+	language: 'c',
+)
+
+uapi = include_directories('uapi')
+threads = dependency('threads')
+
+if get_option('lab')
+	subdir('tools/emu')
+	subdir('tools/lab')
+endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef EMU_SETTINGS_H
+#define EMU_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum irq_kind { IRQ_MSI, IRQ_MSIX };
+enum user_irq_wiring { USER_IRQ_SHARED, USER_IRQ_SEPARATE, USER_IRQ_NONE };
+
+/* Sequences that no public driver shows working on silicon. */
+enum refusal {
+	REFUSE_CREDIT_BLOCKS = 1 << 0,
+	REFUSE_RING_IRQ = 1 << 1,
+	REFUSE_KEPT_ADDRESS = 1 << 2,
+	REFUSE_ERROR_WRITE_BACK = 1 << 3,
+	REFUSE_UNMASK_IRQ = 1 << 4,
+	REFUSE_ALL = (1 << 5) - 1,
+};
+
+enum fault { FAULT_NONE, FAULT_STALL, FAULT_STUCK, FAULT_HOST, FAULT_CARD, FAULT_FETCH };
+
+/* settings.c explains each field. */
+struct settings {
+	uint64_t channels;
+	uint64_t irq;
+	uint64_t user_irq;
+	uint64_t banks;
+	uint64_t ddr;
+	uint64_t subsystem;
+
+	uint64_t pace;
+	uint64_t refuse;
+	uint64_t small_blocks;
+	uint64_t drop_irqs;
+	uint64_t fault[2];
+	uint64_t fault_after;
+};
+
+void settings_init(struct settings *settings);
+const char *settings_apply(struct settings *settings, char *assignment, bool running);
+void settings_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MIT
+/* Calls to the system whose failure ends the emulator. */
+#include <err.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+
+#include "util.h"
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+void *must_calloc(size_t count, size_t size)
+{
+	void *memory = calloc(count, size);
+
+	if (!memory)
+		err(EXIT_FAILURE, "calloc");
+	return memory;
+}
+
+void spawn_thread(void *(*run)(void *), void *arg)
+{
+	pthread_t thread;
+
+	errno = pthread_create(&thread, NULL, run, arg);
+	if (errno)
+		err(EXIT_FAILURE, "pthread_create");
+	pthread_detach(thread);
+}
+
+int listen_on(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	const int room = sizeof(address.sun_path);
+
+	if (snprintf(address.sun_path, room, "%s", path) >= room)
+		errx(EXIT_FAILURE, "%s: too long for a socket's name", path);
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
+		err(EXIT_FAILURE, "%s", path);
+	return fd;
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+void sleep_until(uint64_t ns)
+{
+	struct timespec until = {
+		.tv_sec = (time_t)(ns / NS_PER_SECOND),
+		.tv_nsec = (long)(ns % NS_PER_SECOND),
+	};
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef EMU_UTIL_H
+#define EMU_UTIL_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1U << (n))
+#define BITS(high, low) ((~0U >> (31 - (high))) & (~0U << (low)))
+
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
+void *must_calloc(size_t count, size_t size);
+void spawn_thread(void *(*run)(void *), void *arg);
+int listen_on(const char *path);
+uint64_t now_ns(void);
+void sleep_until(uint64_t ns);
+
+#endif

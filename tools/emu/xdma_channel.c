@@ -1,0 +1,445 @@
+// SPDX-License-Identifier: MIT
+/*
+ * One XDMA channel's engine, after PG195: it fetches blocks of descriptors,
+ * moves their data and reports. It runs in a thread of its own, which holds the
+ * board's lock except while it copies or sleeps.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "board.h"
+#include "xdma_channel.h"
+
+#define DESC_MAGIC 0xad4b
+#define DESC_STOP BIT(0)
+#define DESC_COMPLETED BIT(1)
+#define DESC_LENGTH BITS(27, 0)
+#define MAX_BLOCK 64
+#define BLOCK_BOUNDARY 4096
+#define WRITE_BACK_ERROR BIT(31)
+#define DATAPATH_BYTES 64
+
+/* The link and the bank change hands after at most this much. */
+#define SLICE (256 * KIB)
+
+struct descriptor {
+	uint8_t flags;
+	uint8_t adjacent;
+	uint16_t magic;
+	uint32_t length;
+	uint64_t source;
+	uint64_t destination;
+	uint64_t next;
+};
+
+#define forbid(channel, format, ...)                                                       \
+	board_violation((channel)->board, "%s %u: " format, direction_name(channel), \
+			(channel)->index, ##__VA_ARGS__)
+
+static const char *direction_name(const struct xdma_channel *channel)
+{
+	return channel->direction == H2C ? "H2C" : "C2H";
+}
+
+static uint64_t join(const uint32_t halves[2])
+{
+	return (uint64_t)halves[1] << 32 | halves[0];
+}
+
+static bool refuses(const struct xdma_channel *channel, enum refusal sequence)
+{
+	return channel->board->settings.refuse & sequence;
+}
+
+static uint8_t *host_get(struct xdma_channel *channel, const char *what, uint64_t address,
+			 uint64_t *size, bool write)
+{
+	uint8_t *memory = host_memory_get(&channel->board->host, address, size, write);
+
+	if (!memory)
+		forbid(channel, "%s at %#" PRIx64 ", which is not mapped for %s", what, address,
+		       write ? "writing" : "reading");
+	return memory;
+}
+
+static void write_back(struct xdma_channel *channel)
+{
+	const struct xdma_channel_state *state = &channel->state;
+	uint32_t word = state->completed & BITS(23, 0);
+	uint64_t size = sizeof(word);
+	void *memory;
+
+	if (!(state->control & CONTROL_WRITE_BACK) || !pci_is_bus_master(&channel->board->pci))
+		return;
+	if (state->write_back[0] % sizeof(word))
+		forbid(channel, "the write-back address is not a multiple of 4");
+	if (state->events & EVENT_ERRORS)
+		word |= WRITE_BACK_ERROR;
+
+	memory = host_get(channel, "write-back", join(state->write_back), &size, true);
+	atomic_store_explicit((_Atomic uint32_t *)memory, word, memory_order_release);
+	host_memory_put(&channel->board->host);
+}
+
+/* An event is logged only if its control bit is set. */
+static void log_events(struct xdma_channel *channel, uint32_t events)
+{
+	channel->state.events |= events & channel->state.control;
+}
+
+static void end_run(struct xdma_channel *channel)
+{
+	channel->state.busy = false;
+	channel->run++;
+}
+
+static void stop_on_error(struct xdma_channel *channel, uint32_t error)
+{
+	log_events(channel, error);
+	end_run(channel);
+	if (!refuses(channel, REFUSE_ERROR_WRITE_BACK))
+		write_back(channel);
+}
+
+/* Takes effect once Run is clear and the current descriptor is done. */
+static void stop_if_asked(struct xdma_channel *channel)
+{
+	const struct xdma_channel_state *state = &channel->state;
+
+	if (state->control & CONTROL_RUN || !state->busy || state->stuck || channel->moving)
+		return;
+	end_run(channel);
+	log_events(channel, EVENT_IDLE);
+}
+
+static void start(struct xdma_channel *channel)
+{
+	struct xdma_channel_state *state = &channel->state;
+
+	if (state->busy)
+		forbid(channel, "Run was set before the engine had gone idle");
+	if (!state->first_is_fresh && !state->halted && refuses(channel, REFUSE_KEPT_ADDRESS))
+		forbid(channel, "started again without the first descriptor's address");
+
+	state->first_is_fresh = false;
+	state->busy = true;
+	state->events = 0;
+	state->completed = 0;
+	state->credits = 0;
+	state->next = join(state->first);
+	state->next_count = state->first_adjacent + 1;
+	state->fetch_clock = now_ns();
+}
+
+void xdma_channel_set_control(struct xdma_channel *channel, uint32_t control)
+{
+	uint32_t changed = channel->state.control ^ control;
+
+	channel->state.control = control;
+	if (changed & control & CONTROL_RUN) {
+		start(channel);
+	} else if (changed & CONTROL_RUN) {
+		channel->state.credits = 0;
+		stop_if_asked(channel);
+	}
+	pthread_cond_broadcast(&channel->wake);
+}
+
+void xdma_channel_add_credits(struct xdma_channel *channel, uint32_t count)
+{
+	struct xdma_channel_state *state = &channel->state;
+	uint64_t now = now_ns();
+
+	if (!state->credit_mode)
+		return;
+	if (state->credits + count > MAX_CREDITS)
+		forbid(channel, "%u credits outstanding; the counter holds %u",
+		       state->credits + count, MAX_CREDITS);
+	while (count--)
+		state->credit_time[(state->credits_spent + state->credits++) % (MAX_CREDITS + 1)] =
+			now;
+	pthread_cond_broadcast(&channel->wake);
+}
+
+void xdma_channel_reset(struct xdma_channel *channel)
+{
+	channel->state.control = 0;
+	while (channel->moving)
+		pthread_cond_wait(&channel->wake, &channel->board->lock);
+	channel->state = (struct xdma_channel_state){};
+	channel->run++;
+	pthread_cond_broadcast(&channel->wake);
+}
+
+/* Returns how many descriptors the engine may fetch now. */
+static unsigned int fetchable(const struct xdma_channel *channel)
+{
+	const struct xdma_channel_state *state = &channel->state;
+
+	if (!state->busy || !(state->control & CONTROL_RUN) || state->halted || state->stuck)
+		return 0;
+	if (!state->credit_mode)
+		return state->next_count;
+	if (state->next_count > 1 && refuses(channel, REFUSE_CREDIT_BLOCKS))
+		return 0;
+	return MIN(state->next_count, state->credits);
+}
+
+/* A block lies within one page, so it is contiguous here too. */
+static void read_descriptors(struct xdma_channel *channel, uint64_t address,
+			     struct descriptor *block, unsigned int count)
+{
+	uint64_t size = count * sizeof(*block);
+	const uint8_t *memory = host_get(channel, "descriptor", address, &size, false);
+
+	memcpy(block, memory, size);
+	host_memory_put(&channel->board->host);
+}
+
+static void check_block_address(struct xdma_channel *channel)
+{
+	uint64_t address = channel->state.next;
+	unsigned int count = channel->state.next_count;
+	uint64_t bytes = count * sizeof(struct descriptor);
+
+	if (address % sizeof(struct descriptor))
+		forbid(channel, "the descriptor at %#" PRIx64 " is not 32-byte aligned", address);
+	if (address % BLOCK_BOUNDARY + bytes > BLOCK_BOUNDARY)
+		forbid(channel, "the block of %u descriptors at %#" PRIx64 " crosses 4 KiB", count,
+		       address);
+	if (channel->board->settings.small_blocks &&
+	    bytes > 128U << pci_read_request_code(&channel->board->pci))
+		forbid(channel, "a block of %u descriptors exceeds the read request size", count);
+}
+
+static void check_block(struct xdma_channel *channel, const struct descriptor *block,
+			unsigned int count)
+{
+	const unsigned int whole = channel->state.next_count;
+
+	for (unsigned int i = 0; i < count && block[i].magic == DESC_MAGIC; i++) {
+		uint32_t length = block[i].length & DESC_LENGTH;
+
+		if (block[i].flags & DESC_STOP && i + 1 < whole)
+			forbid(channel, "Stop is set on descriptor %u of a block of %u", i, whole);
+		if (!length)
+			forbid(channel, "a descriptor has length 0");
+		if (channel->board->settings.small_blocks && whole > 1 && length > 4 * KIB)
+			forbid(channel, "a descriptor of %u bytes shares a block", length);
+	}
+}
+
+static void fetch(struct xdma_channel *channel, struct descriptor *block, unsigned int count)
+{
+	struct xdma_channel_state *state = &channel->state;
+	uint64_t begin = state->fetch_clock;
+
+	check_block_address(channel);
+	read_descriptors(channel, state->next, block, count);
+	check_block(channel, block, count);
+	channel->board->counters.fetches++;
+
+	if (state->credit_mode) {
+		state->credits -= count;
+		state->credits_spent += count;
+		begin = MAX(begin,
+			    state->credit_time[(state->credits_spent - 1) % (MAX_CREDITS + 1)]);
+	}
+	state->fetch_clock = pace_fetch(channel->board, begin);
+	state->data_clock = MAX(state->data_clock, state->fetch_clock);
+	/* The next fetch overlaps this block's data. */
+	state->fetch_clock = state->data_clock;
+
+	if (count < state->next_count) {
+		state->next += count * sizeof(*block);
+		state->next_count -= count;
+	} else {
+		state->next = block[count - 1].next;
+		state->next_count = block[count - 1].adjacent % MAX_BLOCK + 1;
+	}
+}
+
+/* Copies up to size bytes without the lock, and returns how many. */
+static uint64_t copy_slice(struct xdma_channel *channel, uint64_t host, uint64_t card,
+			   uint64_t size)
+{
+	struct board *board = channel->board;
+	uint8_t *memory;
+
+	pthread_mutex_unlock(&board->lock);
+	memory = host_get(channel, "data", host, &size, channel->direction == C2H);
+	if (channel->direction == H2C)
+		ddr_write(&board->ddr, card, memory, size);
+	else
+		ddr_read(&board->ddr, card, memory, size);
+	host_memory_put(&board->host);
+	pthread_mutex_lock(&board->lock);
+	return size;
+}
+
+/* The first bit of each error field is an unsupported request or a decode error. */
+static uint32_t host_error(const struct xdma_channel *channel)
+{
+	/* Writes to the host are posted, so the engine never hears of their failure. */
+	return channel->direction == H2C ? EVENT_READ_ERROR : 0;
+}
+
+static uint32_t card_error(const struct xdma_channel *channel)
+{
+	return channel->direction == H2C ? EVENT_WRITE_ERROR : EVENT_READ_ERROR;
+}
+
+/* Returns the error that the descriptor meets, if any. */
+static uint32_t move_data(struct xdma_channel *channel, const struct descriptor *desc)
+{
+	struct xdma_channel_state *state = &channel->state;
+	struct board *board = channel->board;
+	uint64_t host = channel->direction == H2C ? desc->source : desc->destination;
+	uint64_t card = channel->direction == H2C ? desc->destination : desc->source;
+	uint64_t left = desc->length & DESC_LENGTH;
+	bool fixed = state->control & CONTROL_FIXED_ADDRESS;
+
+	if (fixed && (host | card) % DATAPATH_BYTES)
+		return EVENT_MISALIGNED;
+	if (fixed && left % DATAPATH_BYTES)
+		return EVENT_BAD_LENGTH;
+	if (!ddr_contains(&board->ddr, card, fixed ? DATAPATH_BYTES : left))
+		return card_error(channel);
+
+	while (left) {
+		uint64_t size = MIN(left, fixed ? DATAPATH_BYTES : SLICE);
+		uint64_t link_end, bank_end;
+
+		if (!pci_is_bus_master(&board->pci))
+			return host_error(channel);
+		size = copy_slice(channel, host, card, size);
+		board->counters.bytes[channel->direction] += size;
+
+		link_end = pace_link(board, channel->direction, state->data_clock, size);
+		bank_end = pace_bank(board, card, state->data_clock, size);
+		state->data_clock = MAX(link_end, bank_end);
+		pace_wait(board, state->data_clock, false);
+
+		host += size;
+		card += fixed ? 0 : size;
+		left -= size;
+	}
+	return 0;
+}
+
+static enum fault take_fault(struct xdma_channel *channel)
+{
+	struct settings *settings = &channel->board->settings;
+	enum fault fault = settings->fault[channel->direction];
+
+	if (fault && settings->fault_after) {
+		settings->fault_after--;
+		return FAULT_NONE;
+	}
+	settings->fault[channel->direction] = FAULT_NONE;
+	return fault;
+}
+
+static void stall(struct xdma_channel *channel, bool stuck)
+{
+	unsigned int run = channel->run;
+
+	channel->state.stuck = stuck;
+	while (channel->run == run)
+		pthread_cond_wait(&channel->wake, &channel->board->lock);
+}
+
+static void report(struct xdma_channel *channel, const struct descriptor *desc)
+{
+	channel->state.completed++;
+	channel->board->counters.descriptors++;
+	if (desc->flags & DESC_STOP) {
+		log_events(channel, EVENT_STOPPED);
+		end_run(channel);
+	}
+	if (desc->flags & DESC_COMPLETED) {
+		log_events(channel, EVENT_COMPLETED);
+		write_back(channel);
+	}
+}
+
+static void execute(struct xdma_channel *channel, const struct descriptor *desc)
+{
+	enum fault fault = take_fault(channel);
+	uint32_t error;
+
+	if (fault == FAULT_STALL || fault == FAULT_STUCK) {
+		stall(channel, fault == FAULT_STUCK);
+		return;
+	}
+	if (fault == FAULT_FETCH || desc->magic != DESC_MAGIC) {
+		stop_on_error(channel, fault == FAULT_FETCH ? EVENT_FETCH_ERROR : EVENT_BAD_MAGIC);
+		return;
+	}
+
+	channel->moving = true;
+	if (fault)
+		error = fault == FAULT_HOST ? host_error(channel) : card_error(channel);
+	else
+		error = move_data(channel, desc);
+	if (desc->flags & (DESC_STOP | DESC_COMPLETED))
+		pace_wait(channel->board, channel->state.data_clock, true);
+	channel->moving = false;
+
+	/* An error whose control bit is clear goes unnoticed, and the data is lost. */
+	if (error & channel->state.control)
+		stop_on_error(channel, error);
+	else
+		report(channel, desc);
+
+	if (!(channel->state.control & CONTROL_RUN)) {
+		stop_if_asked(channel);
+		pthread_cond_broadcast(&channel->wake);
+	}
+}
+
+static void run_block(struct xdma_channel *channel, unsigned int count)
+{
+	const uint64_t address = channel->state.next;
+	const unsigned int run = channel->run;
+	struct descriptor block[MAX_BLOCK], now;
+
+	if (!pci_is_bus_master(&channel->board->pci)) {
+		stop_on_error(channel, EVENT_FETCH_ERROR);
+		xdma_update_interrupts(channel->board);
+		return;
+	}
+
+	fetch(channel, block, count);
+	for (unsigned int i = 0; i < count && channel->run == run; i++) {
+		read_descriptors(channel, address + i * sizeof(now), &now, 1);
+		if (memcmp(&now, &block[i], sizeof(now)) != 0)
+			forbid(channel, "a descriptor was changed after the engine had fetched it");
+		execute(channel, &block[i]);
+		xdma_update_interrupts(channel->board);
+	}
+	if (!fetchable(channel))
+		pace_finish(channel->board, channel->state.data_clock ?: UINT64_MAX);
+}
+
+static void *engine(void *arg)
+{
+	struct xdma_channel *channel = arg;
+
+	pthread_mutex_lock(&channel->board->lock);
+	for (;;) {
+		unsigned int count = fetchable(channel);
+
+		if (count)
+			run_block(channel, count);
+		else
+			pthread_cond_wait(&channel->wake, &channel->board->lock);
+	}
+	return NULL;
+}
+
+void xdma_channel_init(struct xdma_channel *channel)
+{
+	pthread_cond_init(&channel->wake, NULL);
+	spawn_thread(engine, channel);
+}

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# What the guest finds in its root when it boots.
+
+# Each board is behind a root port of its own, so board N is on bus N + 1.
+guest_install_descriptions()
+{
+	local i
+
+	mkdir -p "$root/usr/lib/firmware/mfpga"
+	for i in "${!boards[@]}"; do
+		cp "$root$RUN/$i.bin" \
+			"$root/usr/lib/firmware/mfpga/$(printf '0000:%02x:00.0' $((i + 1))).bin"
+	done
+}
+
+# Unpacking modules takes the guest seconds, and the host no time.
+guest_unpack_modules()
+{
+	local verb file unpacked
+
+	while read -r verb file _; do
+		[[ $verb == insmod ]] || continue
+		unpacked=$RUN/$(basename "$file" .xz)
+		[[ ! -e $root$unpacked ]] || continue
+		in_root xz --decompress --stdout --force "$file" >"$root$unpacked"
+		modules+=("$unpacked")
+	done < <(in_root modprobe --set-version "$release" --show-depends --all ttm drm_exec)
+}
+
+guest_prepare()
+{
+	local modules=() variables=() name i folder=$PWD
+
+	guest_install_descriptions
+	guest_unpack_modules
+	for i in "${!shares[@]}"; do
+		root_bind "${shares[i]}" "$RUN/shares/$i"
+	done
+	for name in TERM "${!MFPGA_@}"; do
+		[[ ! -v $name || $name == MFPGA_LAB_* ]] || variables+=("$name=${!name}")
+	done
+
+	cp "$lab/guest-init" "$root/init"
+	declare -p modules load_driver shares folder guest_user variables command \
+		>"$root$RUN/settings"
+}

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+executable('mfpga-lab-relay', 'relay.c', dependencies: threads, install: true)
