@@ -20,8 +20,10 @@ add_project_arguments(
 
 uapi = include_directories('uapi')
 threads = dependency('threads')
+libdrm = dependency('libdrm')
 
 if get_option('lab')
 	subdir('tools/emu')
 	subdir('tools/lab')
+	subdir('tests')
 endif

@@ -8,7 +8,7 @@ build_programs()
 		in_root meson setup --prefix=/usr -Dwerror=true -Dlab=true \
 			-Dkselftest=/usr/src/linux-tools/tools/testing/selftests \
 			"$build/programs" "$checkout"
-	in_root ninja -C "$build/programs"
+	in_root ninja -k 0 -C "$build/programs"
 	in_root meson install --no-rebuild --quiet -C "$build/programs"
 }
 

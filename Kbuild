@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m += driver/
+obj-$(MFPGA_TESTS) += tests/modules/

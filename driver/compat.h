@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _MFPGA_COMPAT_H_
+#define _MFPGA_COMPAT_H_
+
+/* The driver is written to the newest API. This supplies it on older kernels. */
+
+#include <linux/hrtimer.h>
+#include <linux/slab.h>
+
+#include <drm/ttm/ttm_device.h>
+
+#include "mfpga_features.h"
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_TTM_ALLOC_FLAGS
+#define ttm_device_init(bdev, funcs, dev, mapping, vma_manager, flags) \
+	ttm_device_init(bdev, funcs, dev, mapping, vma_manager, false, false)
+#endif
+
+#ifndef HAVE_TTM_BO_FINI
+#define ttm_bo_fini ttm_bo_put
+#endif
+
+#ifndef kzalloc_obj
+#define mfpga_gfp(unused, gfp, ...) (gfp)
+#define kzalloc_obj(obj, ...) kzalloc(sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
+#define kvmalloc_objs(obj, count, ...) \
+	kvmalloc_array(count, sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
+#define kvzalloc_objs(obj, count, ...) \
+	kvcalloc(count, sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _MFPGA_DEVICE_H_
+#define _MFPGA_DEVICE_H_
+
+#include <linux/xarray.h>
+
+#include <drm/drm_device.h>
+#include <drm/drm_print.h>
+
+#include <mfpga_accel.h>
+
+#include "claim.h"
+#include "compat.h"
+#include "description.h"
+#include "ip/ip.h"
+#include "memory.h"
+#include "sched.h"
+
+#define MFPGA_ENGINE_TYPES (DRM_MFPGA_ENGINE_COMPUTE + 1)
+
+/**
+ * struct mfpga_device - One board
+ * @drm: Base class. Everything here lives as long as it does.
+ * @desc: What the board is made of.
+ * @bridge: Its connection to the host.
+ * @interrupts: Counts interrupts, so that probe can tell whether they arrive.
+ * @sched: Its jobs.
+ * @memory: Its buffers.
+ * @claim: Its user.
+ * @engine_count: Entries of @engines.
+ * @engines: By &enum drm_mfpga_engine_type and index.
+ */
+struct mfpga_device {
+	struct drm_device drm;
+	struct mfpga_description desc;
+	struct mfpga_bridge bridge;
+	atomic_t interrupts;
+	struct mfpga_sched sched;
+	struct mfpga_memory memory;
+	struct mfpga_claim claim;
+	unsigned int engine_count[MFPGA_ENGINE_TYPES];
+	struct mfpga_engine *engines[MFPGA_ENGINE_TYPES][MFPGA_DESC_MAX_KERNELS];
+};
+
+/**
+ * struct mfpga_file - One open file
+ * @mdev: The board.
+ * @drm: The core's part.
+ * @claimed: It holds a reference to the claim. Set under the claim's lock.
+ * @claim_node: In &mfpga_claim.files, if @claimed.
+ * @process: The process that opened it.
+ * @queues: The queues that user space made, by id.
+ * @transfer_queues: For DRM_IOCTL_MFPGA_TRANSFER, by direction and channel.
+ * @bounce: A spare bounce buffer for the same. It is taken with xchg().
+ */
+struct mfpga_file {
+	struct mfpga_device *mdev;
+	struct drm_file *drm;
+	bool claimed;
+	struct list_head claim_node;
+	struct pid *process;
+	struct xarray queues;
+	struct mfpga_queue *transfer_queues[2][MFPGA_MAX_CHANNELS];
+	struct mfpga_hostmem *bounce;
+};
+
+static inline struct mfpga_device *to_mfpga_device(struct drm_device *drm)
+{
+	return container_of(drm, struct mfpga_device, drm);
+}
+
+extern const struct drm_driver mfpga_drm_driver;
+
+void __iomem *mfpga_device_map(struct mfpga_device *mdev, const struct mfpga_window *window);
+
+#endif

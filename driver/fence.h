@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _MFPGA_FENCE_H_
+#define _MFPGA_FENCE_H_
+
+#include <linux/types.h>
+
+struct dma_fence;
+struct mfpga_queue;
+
+struct mfpga_fence *mfpga_fence_alloc(void);
+struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, struct mfpga_queue *queue, u64 seqno);
+void mfpga_fence_signal(struct dma_fence *fence, int error);
+
+#endif

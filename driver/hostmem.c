@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Host memory as DMA sees it, whoever owns the pages: TTM, user space or the driver. */
+#include <linux/dma-mapping.h>
+#include <linux/mm.h>
+
+#include <drm/drm_drv.h>
+
+#include "device.h"
+#include "hostmem.h"
+
+/* Each job syncs just the bytes that it moves, since the CPU may be using the rest. */
+#define MAP_ATTRS DMA_ATTR_SKIP_CPU_SYNC
+
+#define PIN_BATCH 4096UL
+
+static struct mfpga_hostmem *hostmem_create(struct mfpga_device *mdev, u64 size,
+					    enum dma_data_direction direction)
+{
+	struct mfpga_hostmem *mem = kzalloc_obj(*mem, GFP_KERNEL_ACCOUNT);
+
+	if (mem) {
+		mem->mdev = mdev;
+		mem->size = size;
+		mem->direction = direction;
+		INIT_LIST_HEAD(&mem->mapped_node);
+	}
+	return mem;
+}
+
+static int map_table(struct mfpga_hostmem *mem)
+{
+	struct mfpga_memory *memory = &mem->mdev->memory;
+	struct device *dev = mem->mdev->drm.dev;
+	int ret, cookie;
+
+	if (!drm_dev_enter(&mem->mdev->drm, &cookie))
+		return -ENODEV;
+	ret = dma_map_sgtable(dev, &mem->table, mem->direction, MAP_ATTRS | DMA_ATTR_NO_WARN);
+	if (!ret) {
+		guard(mutex)(&memory->mapped_lock);
+		list_add(&mem->mapped_node, &memory->mapped);
+	}
+	drm_dev_exit(cookie);
+	return ret ? -ENOMEM : 0;
+}
+
+static int map_pages(struct mfpga_hostmem *mem, struct page **pages, unsigned long count,
+		     unsigned int first_offset)
+{
+	struct device *dev = mem->mdev->drm.dev;
+	size_t max_segment = min_t(size_t, dma_max_mapping_size(dev), SZ_1G);
+	struct scatterlist *sg;
+	u64 offset = 0;
+	int ret, i;
+
+	ret = sg_alloc_table_from_pages_segment(&mem->table, pages, count, first_offset, mem->size,
+						max_segment, GFP_KERNEL);
+	if (ret)
+		return ret;
+	ret = map_table(mem);
+	if (ret)
+		return ret;
+
+	mem->extents = kvmalloc_objs(*mem->extents, mem->table.nents + 1, GFP_KERNEL_ACCOUNT);
+	if (!mem->extents)
+		return -ENOMEM;
+	for_each_sgtable_dma_sg(&mem->table, sg, i) {
+		mem->extents[i] = (struct mfpga_extent){ offset, sg_dma_address(sg) };
+		mem->need_sync |= dma_need_sync(dev, sg_dma_address(sg));
+		offset += sg_dma_len(sg);
+	}
+	mem->extents[i].offset = offset;
+	return 0;
+}
+
+static struct mfpga_hostmem *hostmem_or_error(struct mfpga_hostmem *mem, int error)
+{
+	if (!error)
+		return mem;
+	mfpga_hostmem_free(mem);
+	return ERR_PTR(error);
+}
+
+/* Maps pages that the caller keeps. */
+struct mfpga_hostmem *mfpga_hostmem_map(struct mfpga_device *mdev, struct page **pages,
+					unsigned long count)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, (u64)count << PAGE_SHIFT, DMA_BIDIRECTIONAL);
+
+	return hostmem_or_error(mem, mem ? map_pages(mem, pages, count, 0) : -ENOMEM);
+}
+
+static int alloc_and_map(struct mfpga_hostmem *mem)
+{
+	unsigned long count = PFN_UP(mem->size);
+	struct page **pages;
+	int ret;
+
+	mem->cpu = alloc_pages_exact(mem->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	pages = kvmalloc_objs(*pages, count);
+	ret = mem->cpu && pages ? 0 : -ENOMEM;
+	for (unsigned long i = 0; !ret && i < count; i++)
+		pages[i] = virt_to_page(mem->cpu + i * PAGE_SIZE);
+	ret = ret ?: map_pages(mem, pages, count, 0);
+	kvfree(pages);
+	return ret;
+}
+
+/* Allocates a few contiguous pages of zeros. */
+struct mfpga_hostmem *mfpga_hostmem_alloc(struct mfpga_device *mdev, size_t size,
+					  enum dma_data_direction direction)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, size, direction);
+
+	return hostmem_or_error(mem, mem ? alloc_and_map(mem) : -ENOMEM);
+}
+
+static int pin_and_map(struct mfpga_hostmem *mem, unsigned long start, unsigned int gup_flags)
+{
+	unsigned long count = PFN_UP(offset_in_page(start) + mem->size);
+
+	if (mem->direction != DMA_TO_DEVICE)
+		gup_flags |= FOLL_WRITE;
+	mem->pinned = kvmalloc_objs(*mem->pinned, count, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!mem->pinned)
+		return -ENOMEM;
+
+	while (mem->pinned_count < count) {
+		int got = pin_user_pages_fast((start & PAGE_MASK) + mem->pinned_count * PAGE_SIZE,
+					      min(count - mem->pinned_count, PIN_BATCH), gup_flags,
+					      mem->pinned + mem->pinned_count);
+
+		if (got <= 0)
+			return got ?: -EFAULT;
+		mem->pinned_count += got;
+		cond_resched();
+	}
+	return map_pages(mem, mem->pinned, count, offset_in_page(start));
+}
+
+/* Pins the caller's memory. This takes the mmap lock, so no reservation may be held. */
+struct mfpga_hostmem *mfpga_hostmem_pin(struct mfpga_device *mdev, u64 pointer, u64 size,
+					enum dma_data_direction direction, unsigned int gup_flags)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, size, direction);
+
+	return hostmem_or_error(mem, mem ? pin_and_map(mem, pointer, gup_flags) : -ENOMEM);
+}
+
+static void unmap_locked(struct mfpga_hostmem *mem)
+{
+	lockdep_assert_held(&mem->mdev->memory.mapped_lock);
+
+	if (!list_empty(&mem->mapped_node))
+		dma_unmap_sgtable(mem->mdev->drm.dev, &mem->table, mem->direction, MAP_ATTRS);
+	list_del_init(&mem->mapped_node);
+}
+
+void mfpga_hostmem_free(struct mfpga_hostmem *mem)
+{
+	if (!mem)
+		return;
+
+	scoped_guard(mutex, &mem->mdev->memory.mapped_lock)
+		unmap_locked(mem);
+	sg_free_table(&mem->table);
+	if (mem->pinned_count)
+		unpin_user_pages_dirty_lock(mem->pinned, mem->pinned_count,
+					    mem->direction != DMA_TO_DEVICE);
+	if (mem->cpu)
+		free_pages_exact(mem->cpu, mem->size);
+	kvfree(mem->pinned);
+	kvfree(mem->extents);
+	kfree(mem);
+}
+
+void mfpga_hostmem_free_list(struct list_head *list)
+{
+	struct mfpga_hostmem *mem, *next;
+
+	list_for_each_entry_safe(mem, next, list, owner_node)
+		mfpga_hostmem_free(mem);
+}
+
+/* Buffers outlive an unbind, but their mappings must not. */
+void mfpga_hostmem_unmap_all(struct mfpga_device *mdev)
+{
+	struct mfpga_hostmem *mem, *next;
+
+	guard(mutex)(&mdev->memory.mapped_lock);
+	list_for_each_entry_safe(mem, next, &mdev->memory.mapped, mapped_node)
+		unmap_locked(mem);
+}
+
+static unsigned int find_extent(const struct mfpga_hostmem *mem, u64 offset)
+{
+	unsigned int low = 0, high = mem->table.nents;
+
+	while (high - low > 1) {
+		unsigned int middle = low + (high - low) / 2;
+
+		if (mem->extents[middle].offset <= offset)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/**
+ * mfpga_hostmem_lookup() - Translate an offset to a bus address
+ * @mem: The memory.
+ * @offset: The offset. Past the end it wraps around, which is how a fill repeats
+ *	its pattern; the size must then be a power of two.
+ * @size: Cut to the bytes that are contiguous from there.
+ * @extent: Start with 0. It saves the search while the offset rises steadily.
+ *
+ * Return: The bus address.
+ */
+dma_addr_t mfpga_hostmem_lookup(const struct mfpga_hostmem *mem, u64 *offset, u64 *size,
+				unsigned int *extent)
+{
+	const struct mfpga_extent *at = &mem->extents[*extent];
+
+	if (*offset >= mem->size)
+		*offset &= mem->size - 1;
+	if (*offset == at[1].offset)
+		at++;
+	else if (*offset < at->offset || *offset > at[1].offset)
+		at = &mem->extents[find_extent(mem, *offset)];
+
+	*extent = at - mem->extents;
+	*size = min(*size, at[1].offset - *offset);
+	return at->address + (*offset - at->offset);
+}
+
+/* Goes page by page, since an IOMMU may have joined pages that lie apart. */
+void mfpga_hostmem_sync(const struct mfpga_hostmem *mem, u64 offset, u64 size, bool for_cpu)
+{
+	struct device *dev = mem->mdev->drm.dev;
+	unsigned int extent = 0;
+
+	if (!mem->need_sync)
+		return;
+
+	for (u64 end = min(offset + size, mem->size); offset < end; offset += size) {
+		dma_addr_t address;
+
+		size = end - offset;
+		address = mfpga_hostmem_lookup(mem, &offset, &size, &extent);
+		size = min_t(u64, size, PAGE_SIZE - offset_in_page(address));
+		if (for_cpu)
+			dma_sync_single_for_cpu(dev, address, size, mem->direction);
+		else
+			dma_sync_single_for_device(dev, address, size, mem->direction);
+	}
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds an XDMA block's channels, routes its interrupts, and tries what it can do. */
+#include <linux/bitfield.h>
+#include <linux/dma-mapping.h>
+#include <linux/iopoll.h>
+#include <linux/pci.h>
+#include <linux/random.h>
+
+#include <drm/drm_managed.h>
+
+#include "device.h"
+#include "irq.h"
+#include "xdma.h"
+
+/* Enough pieces for several blocks. */
+#define TRIAL_PIECES 24
+#define TRIAL_PIECE 128
+#define TRIAL_SIZE (TRIAL_PIECES * TRIAL_PIECE)
+#define TRIAL_TIMEOUT_US (250 * USEC_PER_MSEC)
+
+static struct xdma_channel *channel_at(struct mfpga_device *mdev, int direction, int index)
+{
+	return container_of(mdev->bridge.channels[direction][index], struct xdma_channel, base);
+}
+
+static bool block_exists(u32 id, unsigned int target, unsigned int channel)
+{
+	return FIELD_GET(XDMA_ID_CORE, id) == XDMA_CORE && FIELD_GET(XDMA_ID_TARGET, id) == target &&
+	       FIELD_GET(XDMA_ID_CHANNEL, id) == channel;
+}
+
+static int add_channels(struct mfpga_device *mdev, void __iomem *window, int direction)
+{
+	const unsigned int target = XDMA_TARGET_H2C + direction;
+	struct mfpga_bridge *bridge = &mdev->bridge;
+	struct device *dev = mdev->drm.dev;
+
+	for (int i = 0; i < MFPGA_MAX_CHANNELS; i++) {
+		void __iomem *regs = window + XDMA_BLOCK(target, i);
+		struct xdma_channel *chan;
+		u32 id = readl(regs), alignments;
+		int ret;
+
+		if (!block_exists(id, target, i))
+			break;
+		if (id & XDMA_ID_STREAM)
+			return dev_err_probe(dev, -EINVAL, "stream-mode XDMA is not supported\n");
+		alignments = readl(regs + XDMA_ALIGNMENTS);
+		if (FIELD_GET(XDMA_ALIGNMENTS_ADDRESS, alignments) > 1 ||
+		    FIELD_GET(XDMA_ALIGNMENTS_LENGTH, alignments) > 1)
+			return dev_err_probe(dev, -EINVAL, "this XDMA cannot move single bytes\n");
+
+		chan = drmm_kzalloc(&mdev->drm, sizeof(*chan), GFP_KERNEL);
+		if (!chan)
+			return -ENOMEM;
+		chan->dev = dev;
+		chan->window = window;
+		chan->regs = regs;
+		chan->common_bit = XDMA_COMMON_BIT(direction, i);
+		chan->from_board = direction;
+		ret = mfpga_xdma_channel_init(chan);
+		if (ret)
+			return ret;
+		bridge->channels[direction][bridge->channel_count[direction]++] = &chan->base;
+	}
+	if (!bridge->channel_count[direction])
+		return dev_err_probe(dev, -EINVAL, "the XDMA block lacks a channel each way\n");
+	return 0;
+}
+
+static int vector_of(unsigned int source, int vectors)
+{
+	return vectors ? source % vectors : MFPGA_NO_VECTOR;
+}
+
+/* Each register holds the vectors of four sources. */
+static void write_vectors(void __iomem *regs, unsigned int first, unsigned int count, int vectors)
+{
+	for (unsigned int i = 0; i < count; i += 4) {
+		u32 value = 0;
+
+		for (unsigned int j = 0; j < 4; j++)
+			value |= vector_of(first + i + j, vectors) << 8 * j;
+		writel(value, regs + i);
+	}
+}
+
+/* The block numbers its channels without gaps, and user lines come after them here. */
+static int route_interrupts(struct mfpga_device *mdev, void __iomem *window)
+{
+	struct mfpga_bridge *bridge = &mdev->bridge;
+	unsigned int channels = bridge->channel_count[0] + bridge->channel_count[1];
+	unsigned int source = 0;
+	u32 lines = 0;
+	int vectors;
+
+	for (unsigned int i = 0; i < mdev->desc.kernel_count; i++)
+		if (mdev->desc.kernels[i]->irq != MFPGA_DESC_NO_IRQ)
+			lines |= BIT(mdev->desc.kernels[i]->irq);
+
+	vectors = mfpga_irq_init(mdev, channels + fls(lines));
+	if (vectors < 0)
+		return vectors;
+	for (int direction = 0; direction < 2; direction++)
+		for (unsigned int i = 0; i < bridge->channel_count[direction]; i++)
+			bridge->channels[direction][i]->vector = vector_of(source++, vectors);
+	for (unsigned int i = 0; i < MFPGA_USER_IRQS; i++)
+		bridge->user_vectors[i] = vector_of(source++, vectors);
+
+	if (vectors) {
+		write_vectors(window + XDMA_CHANNEL_VECTORS, 0, channels, vectors);
+		write_vectors(window + XDMA_USER_VECTORS, channels, MFPGA_USER_IRQS, vectors);
+		writel(BIT(channels) - 1, window + XDMA_CHANNEL_IRQ_ENABLE);
+		writel(lines, window + XDMA_USER_IRQ_ENABLE);
+	}
+	return 0;
+}
+
+static bool interrupt_arrives(struct mfpga_device *mdev, int count_before)
+{
+	int count;
+
+	return !read_poll_timeout(atomic_read, count, count != count_before, 100, TRIAL_TIMEOUT_US,
+				  false, &mdev->interrupts);
+}
+
+/* Tells a board whose interrupts never arrive from one whose ring raises none. */
+static bool stopping_interrupts(struct mfpga_device *mdev, struct xdma_channel *chan)
+{
+	int before = atomic_read(&mdev->interrupts);
+	bool arrived;
+
+	chan->base.ops->start(&chan->base);
+	writel(XDMA_EVENT_IDLE, chan->regs + XDMA_IRQ_MASK);
+	arrived = !chan->base.ops->stop(&chan->base) && interrupt_arrives(mdev, before);
+	writel(0, chan->regs + XDMA_IRQ_MASK);
+	return arrived;
+}
+
+static bool pieces_finished(struct mfpga_channel *channel, int *left)
+{
+	int ret = channel->ops->poll(channel, false);
+
+	*left -= max(ret, 0);
+	return ret < 0 || !*left;
+}
+
+/* Managed memory is cleared before anyone gets it, so the trial may use it. */
+static bool trial_copy(struct mfpga_device *mdev, struct xdma_channel *chan, dma_addr_t host)
+{
+	u64 card = mdev->desc.banks[__ffs(mdev->desc.managed_banks)].address;
+	int before = atomic_read(&mdev->interrupts), left = TRIAL_PIECES;
+	struct mfpga_channel *channel = &chan->base;
+	bool over;
+
+	chan->credit_blocks = !mdev->bridge.restarts;
+	channel->ops->start(channel);
+	channel->ops->set_irq(channel, true);
+	for (int at = 0; at < TRIAL_SIZE; at += TRIAL_PIECE)
+		channel->ops->push(channel, host + at, card + at, TRIAL_PIECE);
+	channel->ops->kick(channel);
+
+	read_poll_timeout(pieces_finished, over, over, 100, TRIAL_TIMEOUT_US, false, channel, &left);
+	if (!left && !mdev->bridge.polled)
+		mdev->bridge.polled = !interrupt_arrives(mdev, before);
+	channel->ops->set_irq(channel, false);
+	return !channel->ops->stop(channel) && !left;
+}
+
+static bool trial_round_trip(struct mfpga_device *mdev, u8 *cpu, dma_addr_t dma)
+{
+	get_random_bytes(cpu, TRIAL_SIZE);
+	return trial_copy(mdev, channel_at(mdev, 0, 0), dma) &&
+	       trial_copy(mdev, channel_at(mdev, 1, 0), dma + TRIAL_SIZE) &&
+	       !memcmp(cpu, cpu + TRIAL_SIZE, TRIAL_SIZE);
+}
+
+static void forget_vectors(struct mfpga_bridge *bridge)
+{
+	for (unsigned int i = 0; i < MFPGA_USER_IRQS; i++)
+		bridge->user_vectors[i] = MFPGA_NO_VECTOR;
+}
+
+/* No public driver uses blocks or interrupts on a credit ring, so neither is assumed. */
+static int try_sequences(struct mfpga_device *mdev)
+{
+	struct mfpga_bridge *bridge = &mdev->bridge;
+	struct device *dev = mdev->drm.dev;
+	dma_addr_t dma;
+	bool works;
+	u8 *cpu;
+
+	cpu = dmam_alloc_coherent(dev, 2 * TRIAL_SIZE, &dma, GFP_KERNEL);
+	if (!cpu)
+		return -ENOMEM;
+
+	works = trial_round_trip(mdev, cpu, dma);
+	/* A stuck channel must not be started again. */
+	if (!works && !((readl(channel_at(mdev, 0, 0)->regs + XDMA_STATUS) |
+			 readl(channel_at(mdev, 1, 0)->regs + XDMA_STATUS)) &
+			XDMA_STATUS_BUSY)) {
+		bridge->restarts = true;
+		works = trial_round_trip(mdev, cpu, dma);
+	}
+	if (!works)
+		return dev_err_probe(dev, -EIO, "data sent to managed memory did not come back\n");
+
+	if (bridge->polled && !stopping_interrupts(mdev, channel_at(mdev, 0, 0))) {
+		dev_warn(dev, "interrupts do not arrive; polling instead\n");
+		forget_vectors(bridge);
+	}
+	return 0;
+}
+
+/**
+ * mfpga_xdma_probe() - Set up the XDMA block that a description names
+ * @mdev: The board, whose &mfpga_device.bridge this fills.
+ *
+ * Return: 0 with all channels stopped, or a negative errno.
+ */
+int mfpga_xdma_probe(struct mfpga_device *mdev)
+{
+	struct mfpga_bridge *bridge = &mdev->bridge;
+	struct device *dev = mdev->drm.dev;
+	void __iomem *window;
+	int ret;
+
+	window = mfpga_device_map(mdev, &mdev->desc.dma);
+	if (IS_ERR(window))
+		return PTR_ERR(window);
+	if (mdev->desc.dma.size < XDMA_WINDOW_SIZE ||
+	    !block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_IRQ, 0)), XDMA_TARGET_IRQ, 0) ||
+	    !block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_CONFIG, 0)), XDMA_TARGET_CONFIG, 0))
+		return dev_err_probe(dev, -EINVAL, "no XDMA block is where the description says\n");
+
+	writel(0, window + XDMA_CHANNEL_IRQ_ENABLE);
+	writel(0, window + XDMA_USER_IRQ_ENABLE);
+	for (int direction = 0; direction < 2; direction++) {
+		ret = add_channels(mdev, window, direction);
+		if (ret)
+			return ret;
+	}
+
+	/* The write-back word must not overtake the data that it announces. */
+	pcie_capability_clear_word(to_pci_dev(dev), PCI_EXP_DEVCTL, PCI_EXP_DEVCTL_RELAX_EN);
+	pci_set_master(to_pci_dev(dev));
+
+	ret = route_interrupts(mdev, window);
+	if (ret)
+		return ret;
+	ret = try_sequences(mdev);
+	if (ret)
+		return ret;
+
+	for (int direction = 0; direction < 2; direction++)
+		for (unsigned int i = 0; i < bridge->channel_count[direction]; i++)
+			channel_at(mdev, direction, i)->credit_blocks = !bridge->restarts;
+	return 0;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Interrupt vectors. An interrupt is only a hint to look at the engines behind it. */
+#include <linux/interrupt.h>
+#include <linux/pci.h>
+
+#include "device.h"
+#include "irq.h"
+
+struct mfpga_vector {
+	struct mfpga_device *mdev;
+	int index;
+};
+
+static irqreturn_t mfpga_irq_handler(int irq, void *data)
+{
+	struct mfpga_vector *vector = data;
+
+	atomic_inc(&vector->mdev->interrupts);
+	mfpga_sched_interrupt(&vector->mdev->sched, vector->index);
+	return IRQ_HANDLED;
+}
+
+/**
+ * mfpga_irq_init() - Set up as many vectors as the card and the host allow
+ * @mdev: The board.
+ * @wanted: The number of interrupt sources.
+ *
+ * Return: The number of vectors, or a negative errno. With 0 the board is polled.
+ */
+int mfpga_irq_init(struct mfpga_device *mdev, unsigned int wanted)
+{
+	struct pci_dev *pdev = to_pci_dev(mdev->drm.dev);
+	struct mfpga_vector *vectors;
+	int count, ret;
+
+	count = pci_alloc_irq_vectors(pdev, 1, wanted, PCI_IRQ_MSIX | PCI_IRQ_MSI);
+	if (count < 0)
+		return 0;
+	vectors = devm_kcalloc(&pdev->dev, count, sizeof(*vectors), GFP_KERNEL);
+	if (!vectors)
+		return -ENOMEM;
+
+	for (int i = 0; i < count; i++) {
+		vectors[i] = (struct mfpga_vector){ mdev, i };
+		ret = devm_request_irq(&pdev->dev, pci_irq_vector(pdev, i), mfpga_irq_handler, 0,
+				       KBUILD_MODNAME, &vectors[i]);
+		if (ret)
+			return ret;
+	}
+	return count;
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _MFPGA_JOB_H_
+#define _MFPGA_JOB_H_
+
+#include <linux/dma-fence.h>
+#include <linux/kref.h>
+#include <linux/llist.h>
+
+struct mfpga_bo;
+struct mfpga_hostmem;
+struct mfpga_queue;
+
+enum mfpga_job_state {
+	MFPGA_JOB_WAITING,
+	MFPGA_JOB_PARTLY_STARTED,
+	MFPGA_JOB_STARTED,
+	/* The hardware is done with it, but an earlier job of its queue has not ended. */
+	MFPGA_JOB_OVER,
+	MFPGA_JOB_ENDED,
+};
+
+/**
+ * struct mfpga_use - How a job uses one buffer
+ * @bo: The buffer.
+ * @handle: What user space called it.
+ * @banks: Where a board buffer may be.
+ * @reads: The job needs its contents.
+ * @writes: The job changes them.
+ * @replaces: One operation writes all of it.
+ */
+struct mfpga_use {
+	struct mfpga_bo *bo;
+	u32 handle;
+	u32 banks;
+	bool reads;
+	bool writes;
+	bool replaces;
+};
+
+/**
+ * struct mfpga_span - One operation of a DMA job
+ * @host: The host's end.
+ * @host_offset: Where in @host it starts.
+ * @card: The board's end.
+ * @size: In bytes. Where that is more than @host has, @host repeats.
+ * @host_bo: Until the job is placed, the buffer that @host will be, or NULL.
+ * @board_bo: Until then, the buffer that @card is an offset in, or NULL.
+ */
+struct mfpga_span {
+	struct mfpga_hostmem *host;
+	u64 host_offset;
+	u64 card;
+	u64 size;
+	struct mfpga_bo *host_bo;
+	struct mfpga_bo *board_bo;
+};
+
+/**
+ * struct mfpga_pointer - An address in a launch, known once the job is placed
+ * @words: Where it goes. Until then, these hold the offset.
+ * @wide: It has two words.
+ * @bo: The buffer.
+ */
+struct mfpga_pointer {
+	u32 *words;
+	bool wide;
+	struct mfpga_bo *bo;
+};
+
+/**
+ * struct mfpga_dep - Something that a job waits for; one of the two
+ * @fence: A fence, whose error does not matter.
+ * @job: A job of the same board, whose error does.
+ */
+struct mfpga_dep {
+	struct dma_fence *fence;
+	struct mfpga_job *job;
+};
+
+/**
+ * struct mfpga_job - Operations that run in order and end as one
+ * @ref: Keeps this structure, so that later jobs can read @state and @error.
+ * @users: Keeps everything else. Held by the submitter, by the scheduler, and by
+ *	a kernel that could not be stopped.
+ * @queue: Its queue.
+ * @op_count: Entries of @spans, or launches in @words.
+ * @spans: The operations of a DMA job.
+ * @patterns: Host memory that its fills own.
+ * @words: For each launch, an image of the kernel's registers.
+ * @pointer_count: Entries of @pointers.
+ * @pointers: The addresses in @words.
+ * @use_count: Entries of @uses.
+ * @uses: Its buffers, each once.
+ * @is_move: TTM keeps the buffer alive, so @uses holds no reference.
+ * @dep_count: Entries of @deps.
+ * @dep_room: How many would fit.
+ * @deps: What it waits for.
+ * @unarmed_fence: Becomes @fence when the job is queued.
+ * @fence: Its fence, unless it is long-running.
+ * @seqno: Its number in @queue.
+ * @queue_node: In &mfpga_queue.jobs.
+ * @engine_node: In &mfpga_engine.running, or empty.
+ * @finished_node: In &mfpga_sched.finished.
+ * @state: How far it has come.
+ * @error: Its first error.
+ * @deps_met: How many of @deps it need not look at again.
+ * @callback: On the fence that it is waiting for.
+ * @callback_fence: That fence, or NULL.
+ * @ready: Nothing stands in its way.
+ * @holds: Its buffers cannot be evicted.
+ * @started_at: When the hardware first got it, or 0.
+ * @next_op: The first operation that the hardware has not been given whole.
+ * @op_done: Bytes of that operation that it has.
+ * @end: The DMA engine's count of pieces, after this job's latest.
+ *
+ * The scheduler's lock covers the fields from @queue_node on.
+ */
+struct mfpga_job {
+	struct kref ref;
+	refcount_t users;
+	struct mfpga_queue *queue;
+
+	unsigned int op_count;
+	struct mfpga_span *spans;
+	struct list_head patterns;
+	u32 *words;
+	unsigned int pointer_count;
+	struct mfpga_pointer *pointers;
+	unsigned int use_count;
+	struct mfpga_use *uses;
+	bool is_move;
+	unsigned int dep_count;
+	unsigned int dep_room;
+	struct mfpga_dep *deps;
+	struct mfpga_fence *unarmed_fence;
+	struct dma_fence *fence;
+	u64 seqno;
+
+	struct list_head queue_node;
+	struct list_head engine_node;
+	struct llist_node finished_node;
+	enum mfpga_job_state state;
+	int error;
+	unsigned int deps_met;
+	struct dma_fence_cb callback;
+	struct dma_fence *callback_fence;
+	bool ready;
+	bool holds;
+	ktime_t started_at;
+	unsigned int next_op;
+	u64 op_done;
+	u32 end;
+};
+
+struct mfpga_job *mfpga_job_create(struct mfpga_queue *queue, unsigned int span_count);
+void mfpga_job_release(struct mfpga_job *job);
+struct mfpga_use *mfpga_job_add_use(struct mfpga_job *job, struct mfpga_bo *bo);
+int mfpga_job_reserve_deps(struct mfpga_job *job, unsigned int count);
+int mfpga_job_add_fence(struct mfpga_job *job, struct dma_fence *fence);
+int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, bool all_users);
+
+/* Under the scheduler's lock. */
+void mfpga_job_commit(struct mfpga_job *job);
+bool mfpga_job_is_ready(struct mfpga_job *job);
+void mfpga_job_fail(struct mfpga_job *job, int error);
+void mfpga_job_settle(struct mfpga_job *job);
+void mfpga_job_quarantine(struct mfpga_job *job);
+void mfpga_job_end_quarantine(struct mfpga_job *job);
+
+#endif

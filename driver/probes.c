@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Never linked: Kbuild compiles this once plain, then once for each PROBE_ macro. */
+#include <linux/hrtimer.h>
+
+#include <drm/ttm/ttm_bo.h>
+#include <drm/ttm/ttm_device.h>
+
+#if !IS_ENABLED(CONFIG_DRM_ACCEL)
+#error "mfpga needs a kernel with CONFIG_DRM_ACCEL"
+#endif
+#if !IS_ENABLED(CONFIG_DRM_TTM) || !IS_ENABLED(CONFIG_DRM_EXEC)
+#error "mfpga needs CONFIG_DRM_TTM and CONFIG_DRM_EXEC, which a driver such as DRM_QXL selects"
+#endif
+
+static void __maybe_unused probe(void)
+{
+#ifdef PROBE_HRTIMER_SETUP
+	(void)hrtimer_setup;
+#endif
+#ifdef PROBE_TTM_ALLOC_FLAGS
+	(void)sizeof_field(struct ttm_device, alloc_flags);
+#endif
+#ifdef PROBE_TTM_BO_FINI
+	(void)ttm_bo_fini;
+#endif
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+#include <sys/mman.h>
+
+#include "uapi.h"
+
+struct drm_mfpga_info query_info(int fd)
+{
+	struct drm_mfpga_info info;
+	struct drm_mfpga_dev_query args = { DRM_MFPGA_QUERY_INFO, sizeof(info), (uintptr_t)&info };
+
+	must(!try_ioctl(fd, DEV_QUERY, &args));
+	return info;
+}
+
+int try_claim(int fd, uint32_t flags)
+{
+	struct drm_mfpga_claim args = { .flags = flags };
+
+	return try_ioctl(fd, CLAIM, &args);
+}
+
+uint32_t board_buffer(int fd, uint64_t size)
+{
+	struct drm_mfpga_bo_create args = { .size = size };
+
+	must(!try_ioctl(fd, BO_CREATE, &args));
+	return args.handle;
+}
+
+/* Stores the address of its mapping through mapping, which points to any kind of pointer. */
+uint32_t host_buffer(int fd, uint64_t size, void *mapping)
+{
+	struct drm_mfpga_bo_create args = { .size = size, .flags = DRM_MFPGA_BO_HOST };
+	void *address;
+
+	must(!try_ioctl(fd, BO_CREATE, &args));
+	address = map_buffer(fd, args.handle, size);
+	memcpy(mapping, (const void *)&address, sizeof(address));
+	return args.handle;
+}
+
+int try_register(int fd, void *memory, uint64_t size, uint32_t flags, uint32_t *handle)
+{
+	struct drm_mfpga_bo_register args = { (uintptr_t)memory, size, flags };
+	int ret = try_ioctl(fd, BO_REGISTER, &args);
+
+	*handle = args.handle;
+	return ret;
+}
+
+uint32_t register_memory(int fd, void *memory, uint64_t size)
+{
+	uint32_t handle;
+
+	must(!try_register(fd, memory, size, 0, &handle));
+	return handle;
+}
+
+void *map_buffer(int fd, uint32_t handle, uint64_t size)
+{
+	struct drm_mfpga_bo_mmap_offset args = { .handle = handle };
+	void *mapping;
+
+	must(!try_ioctl(fd, BO_MMAP_OFFSET, &args));
+	mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)args.offset);
+	must(mapping != MAP_FAILED);
+	return mapping;
+}
+
+void close_buffer(int fd, uint32_t handle)
+{
+	must(!drmCloseBufferHandle(fd, handle));
+}
+
+int try_write(int fd, uint32_t handle, uint64_t offset, const void *data, uint64_t size)
+{
+	struct drm_mfpga_transfer args = { handle, 0, offset, (uintptr_t)data, size };
+
+	return try_ioctl(fd, TRANSFER, &args);
+}
+
+int try_read(int fd, uint32_t handle, uint64_t offset, void *data, uint64_t size)
+{
+	struct drm_mfpga_transfer args = { handle, DRM_MFPGA_TRANSFER_FROM_BOARD, offset,
+					   (uintptr_t)data, size };
+
+	return try_ioctl(fd, TRANSFER, &args);
+}
+
+bool buffer_holds(int fd, uint32_t handle, uint64_t offset, const void *data, uint64_t size)
+{
+	void *found = malloc(size);
+	bool same;
+
+	must(found);
+	memset(found, ~*(const uint8_t *)data, size);
+	same = !try_read(fd, handle, offset, found, size) && !memcmp(found, data, size);
+	free(found);
+	return same;
+}
+
+struct queue create_queue(int fd, struct drm_mfpga_queue_create args)
+{
+	const void *status;
+
+	must(!try_ioctl(fd, QUEUE_CREATE, &args));
+	status = mmap(NULL, sizeof(struct drm_mfpga_queue_status), PROT_READ, MAP_SHARED, fd,
+		      (off_t)args.status_offset);
+	must(status != MAP_FAILED);
+	return (struct queue){ fd, args.id, args.engine_index, status };
+}
+
+struct queue open_queue(int fd, uint32_t type, uint32_t engine, uint32_t flags)
+{
+	return create_queue(fd, (struct drm_mfpga_queue_create){ type, engine, flags });
+}
+
+void cancel_queue(const struct queue *queue)
+{
+	struct drm_mfpga_queue_id args = { .id = queue->id };
+
+	must(!try_ioctl(queue->fd, QUEUE_CANCEL, &args));
+}
+
+int try_submit(const struct queue *queue, uint32_t type, struct drm_mfpga_array ops,
+	       const struct drm_mfpga_sync *sync)
+{
+	struct drm_mfpga_job job = { queue->id, type, ops, DRM_MFPGA_ARRAY(sync, !!sync) };
+	struct drm_mfpga_submit args = { .jobs = DRM_MFPGA_ARRAY(&job, 1) };
+
+	return try_ioctl(queue->fd, SUBMIT, &args);
+}
+
+int try_copy(const struct queue *queue, struct drm_mfpga_copy op, const struct drm_mfpga_sync *sync)
+{
+	return try_submit(queue, DRM_MFPGA_JOB_COPY, (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1),
+			  sync);
+}
+
+int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64_t size,
+	     const void *pattern, uint32_t pattern_size)
+{
+	struct drm_mfpga_fill op = { handle, pattern_size, (uintptr_t)pattern, offset, size };
+
+	return try_submit(queue, DRM_MFPGA_JOB_FILL, (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1),
+			  NULL);
+}
+
+static int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
+		      const struct drm_mfpga_sync *sync)
+{
+	return try_submit(queue, DRM_MFPGA_JOB_LAUNCH,
+			  (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), sync);
+}
+
+int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, uint32_t out,
+	      const struct drm_mfpga_sync *sync)
+{
+	const struct drm_mfpga_write writes[] = { { 0x10, microseconds }, { 0x18, value } };
+	const struct drm_mfpga_reloc relocs[] = { { 0x20, out } };
+
+	return try_launch(queue,
+			  (struct drm_mfpga_launch){ 0, queue->engine, DRM_MFPGA_ARRAY(writes, 2),
+						     DRM_MFPGA_ARRAY(relocs, 1) },
+			  sync);
+}
+
+int try_vadd(const struct queue *queue, uint32_t a, uint32_t b, uint32_t sum, uint32_t count,
+	     const struct drm_mfpga_sync *sync)
+{
+	const struct drm_mfpga_write writes[] = { { 0x34, count } };
+	const struct drm_mfpga_reloc relocs[] = { { 0x10, a }, { 0x1c, b }, { 0x28, sum } };
+
+	return try_launch(queue,
+			  (struct drm_mfpga_launch){ 0, VADD, DRM_MFPGA_ARRAY(writes, 1),
+						     DRM_MFPGA_ARRAY(relocs, 3) },
+			  sync);
+}
+
+/* A wait for the queue's latest job. */
+struct drm_mfpga_sync after(const struct queue *queue)
+{
+	return (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB, queue->id, queue->status->submitted };
+}
+
+int try_wait(const struct queue *queue, uint64_t job, int64_t deadline)
+{
+	struct drm_mfpga_wait args = { .queue = queue->id, .job = job, .deadline_ns = deadline };
+
+	return try_ioctl(queue->fd, WAIT, &args);
+}
+
+/* Waits for a job, and returns its error. */
+int job_result(const struct queue *queue, uint64_t job)
+{
+	must(!try_wait(queue, job, INT64_MAX));
+	must(__atomic_load_n(&queue->status->completed, __ATOMIC_ACQUIRE) >= job);
+	return queue->status->results[job % DRM_MFPGA_QUEUE_DEPTH].error;
+}
+
+/* Waits for the latest job, and returns its error. */
+int finish(const struct queue *queue)
+{
+	return job_result(queue, queue->status->submitted);
+}
