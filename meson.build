@@ -22,8 +22,12 @@ uapi = include_directories('uapi')
 threads = dependency('threads')
 libdrm = dependency('libdrm')
 
+subdir('libmfpga')
+subdir('tools/mfpga')
+
 if get_option('lab')
 	subdir('tools/emu')
 	subdir('tools/lab')
 	subdir('tests')
+	subdir('tools/bench')
 endif

@@ -14,17 +14,8 @@ static int lock_buffers(struct mfpga_job *job, struct drm_exec *exec)
 {
 	int ret = 0;
 
-	drm_exec_init(exec, DRM_EXEC_INTERRUPTIBLE_WAIT | DRM_EXEC_IGNORE_DUPLICATES,
-		      job->use_count);
-	drm_exec_until_all_locked(exec) {
-		ret = 0;
-		for (unsigned int i = 0; !ret && i < job->use_count; i++) {
-			ret = drm_exec_lock_obj(exec, &job->uses[i].bo->ttm.base);
-			drm_exec_retry_on_contention(exec);
-		}
-		if (ret)
-			break;
-	}
+	for (unsigned int i = 0; !ret && i < job->use_count; i++)
+		ret = drm_exec_lock_obj(exec, &job->uses[i].bo->ttm.base);
 	return ret;
 }
 
@@ -134,9 +125,19 @@ static int push_placed(struct mfpga_job *job)
 static int try_push(struct mfpga_job *job, int (*place)(struct mfpga_job *job))
 {
 	struct drm_exec exec;
-	int ret;
+	int ret = 0;
 
-	ret = lock_buffers(job, &exec) ?: place(job) ?: push_placed(job);
+	drm_exec_init(&exec, DRM_EXEC_INTERRUPTIBLE_WAIT | DRM_EXEC_IGNORE_DUPLICATES,
+		      job->use_count);
+	drm_exec_until_all_locked(&exec) {
+		ret = lock_buffers(job, &exec);
+		drm_exec_retry_on_contention(&exec);
+		/* Eviction takes more locks with the same ticket, so it belongs in here. */
+		ret = ret ?: place(job);
+		if (ret)
+			break;
+	}
+	ret = ret ?: push_placed(job);
 	drm_exec_fini(&exec);
 	return ret;
 }

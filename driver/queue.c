@@ -186,7 +186,7 @@ void mfpga_engine_job_started(struct mfpga_job *job, bool whole)
 
 	lockdep_assert_held(&engine->sched->lock);
 
-	job->started_at = job->started_at ?: engine->sched->now;
+	job->started_at = job->started_at ?: ktime_get();
 	job->state = whole ? MFPGA_JOB_STARTED : MFPGA_JOB_PARTLY_STARTED;
 	list_move_tail(&job->engine_node, &engine->running);
 	list_move_tail(&queue->node, &engine->queues);
@@ -305,25 +305,25 @@ void mfpga_queue_destroy(struct mfpga_queue *queue)
 	mfpga_queue_put(queue);
 }
 
+/* Sleeps until the job has ended, or perhaps only an earlier one. */
 static int queue_sleep(struct mfpga_queue *queue, u64 seqno, ktime_t deadline, int state)
 {
+	struct mfpga_sched *sched = queue->engine->sched;
 	DEFINE_WAIT(wait);
 	int ret = 0;
 
-	for (;;) {
-		prepare_to_wait(&queue->wait, &wait, state);
-		if (mfpga_queue_reached(queue, seqno)) {
-			ret = 0;
-			break;
-		}
-		if (signal_pending_state(state, current))
-			ret = -ERESTARTSYS;
-		if (ret)
-			break;
-		if (!schedule_hrtimeout(deadline == KTIME_MAX ? NULL : &deadline, HRTIMER_MODE_ABS))
-			ret = -ETIME;
-	}
+	atomic_inc(&sched->watchers);
+	mfpga_sched_expedite(sched);
+
+	prepare_to_wait(&queue->wait, &wait, state);
+	if (signal_pending_state(state, current))
+		ret = -ERESTARTSYS;
+	else if (!mfpga_queue_reached(queue, seqno) &&
+		 !schedule_hrtimeout(deadline == KTIME_MAX ? NULL : &deadline, HRTIMER_MODE_ABS))
+		ret = -ETIME;
 	finish_wait(&queue->wait, &wait);
+
+	atomic_dec(&sched->watchers);
 	return ret;
 }
 
@@ -339,24 +339,23 @@ static int queue_sleep(struct mfpga_queue *queue, u64 seqno, ktime_t deadline, i
 int mfpga_queue_wait(struct mfpga_queue *queue, u64 seqno, ktime_t deadline, int state)
 {
 	struct mfpga_sched *sched = queue->engine->sched;
-	int ret;
+	bool poll = true;
+	int ret = 0;
 
-	if (mfpga_queue_reached(queue, seqno))
-		return 0;
-	if (deadline != KTIME_MAX && deadline <= ktime_get()) {
-		mfpga_sched_flush(sched);
-		return mfpga_queue_reached(queue, seqno) ? 0 : -ETIME;
+	while (!ret && !mfpga_queue_reached(queue, seqno)) {
+		if (deadline != KTIME_MAX && deadline <= ktime_get()) {
+			mfpga_sched_flush(sched);
+			ret = -ETIME;
+			break;
+		}
+		if (poll)
+			mfpga_sched_poll(sched, queue, seqno);
+		if (!mfpga_queue_reached(queue, seqno))
+			ret = queue_sleep(queue, seqno, deadline, state);
+		/* Short launches follow each other much faster when they are polled. */
+		poll = queue->engine->type == DRM_MFPGA_ENGINE_COMPUTE;
 	}
-
-	mfpga_sched_poll(sched, queue, seqno);
-	if (mfpga_queue_reached(queue, seqno))
-		return 0;
-
-	atomic_inc(&sched->watchers);
-	mfpga_sched_expedite(sched);
-	ret = queue_sleep(queue, seqno, deadline, state);
-	atomic_dec(&sched->watchers);
-	return ret;
+	return mfpga_queue_reached(queue, seqno) ? 0 : ret;
 }
 
 /* Signals the queue's eventfd once a job that has been submitted has ended. */

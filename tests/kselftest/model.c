@@ -32,13 +32,6 @@ struct world {
 	struct buffer buffers[BUFFERS];
 };
 
-static uint64_t setting(const char *name, uint64_t fallback)
-{
-	const char *text = getenv(name);
-
-	return text ? strtoull(text, NULL, 0) : fallback;
-}
-
 static void settle(struct world *world)
 {
 	must(!world->last || !finish(world->last));
@@ -128,7 +121,7 @@ static _Noreturn void live(unsigned int board, unsigned int index)
 	static struct world world;
 	uint32_t flags = index % 2 ? LONG_RUNNING : FENCED, channel;
 
-	world.seed = setting("MFPGA_SEED", 1) * PROCESSES + index;
+	world.seed = lab_setting("MFPGA_SEED", 1) * PROCESSES + index;
 	world.fd = lab_open(board);
 	channel = index % query_info(world.fd).engines[TO_BOARD];
 	world.to = open_queue(world.fd, TO_BOARD, channel, flags);
@@ -139,7 +132,7 @@ static _Noreturn void live(unsigned int board, unsigned int index)
 	for (int i = 0; i < BUFFERS; i++)
 		replace(&world, &world.buffers[i]);
 
-	for (uint64_t left = setting("MFPGA_STEPS", 40); left; left--)
+	for (uint64_t left = lab_setting("MFPGA_STEPS", 40); left; left--)
 		step(&world);
 	settle(&world);
 	for (int i = 0; i < BUFFERS; i++)

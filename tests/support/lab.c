@@ -143,6 +143,14 @@ void lab_become(unsigned int uid)
 	must(!prctl(PR_SET_DUMPABLE, 1));
 }
 
+/* A number from the environment, whose MFPGA_ variables the lab passes on. */
+uint64_t lab_setting(const char *name, uint64_t fallback)
+{
+	const char *text = getenv(name);
+
+	return text ? strtoull(text, NULL, 0) : fallback;
+}
+
 int64_t now_ns(void)
 {
 	struct timespec now;

@@ -37,6 +37,7 @@ bool lab_write_file(const char *path, const char *text);
 void lab_unbind(unsigned int board);
 bool lab_bind(unsigned int board);
 void lab_become(unsigned int uid);
+uint64_t lab_setting(const char *name, uint64_t fallback);
 
 int64_t now_ns(void);
 uint64_t random_below(uint64_t *seed, uint64_t limit);

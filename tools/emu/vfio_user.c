@@ -157,7 +157,8 @@ static uint32_t vector_count(const struct board *board, uint32_t index)
 static int irq_info(const struct board *board, struct message *m)
 {
 	m->irq.flags = VFIO_IRQ_INFO_EVENTFD;
-	m->irq.count = vector_count(board, m->irq.index);
+	/* QEMU warns of a device without the error interrupt, which is never raised. */
+	m->irq.count = m->irq.index == VFIO_PCI_ERR_IRQ_INDEX ? 1 : vector_count(board, m->irq.index);
 	return sizeof(m->irq);
 }
 
@@ -166,7 +167,7 @@ static int set_irqs(struct board *board, struct message *m)
 	uint32_t vectors = vector_count(board, m->irq_set.index);
 	uint32_t start = m->irq_set.start, count = m->irq_set.count;
 
-	if (!(m->irq_set.flags & VFIO_IRQ_SET_ACTION_TRIGGER))
+	if (!(m->irq_set.flags & VFIO_IRQ_SET_ACTION_TRIGGER) || !vectors)
 		return 0;
 	/* No data and no count switches all vectors off. */
 	if (m->irq_set.flags & VFIO_IRQ_SET_DATA_NONE && !count)

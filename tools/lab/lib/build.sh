@@ -5,7 +5,7 @@
 build_programs()
 {
 	[[ -e $build/programs/build.ninja ]] ||
-		in_root meson setup --prefix=/usr -Dwerror=true -Dlab=true \
+		in_root meson setup --prefix=/usr --libdir=lib -Dwerror=true -Dlab=true \
 			-Dkselftest=/usr/src/linux-tools/tools/testing/selftests \
 			"$build/programs" "$checkout"
 	in_root ninja -k 0 -C "$build/programs"

@@ -111,7 +111,8 @@ start_qemu()
 machine_fail()
 {
 	grep -v 'waiting for connection' "$root$RUN/qemu.log" >&2 || true
-	cat "$root$RUN/console" >&2 2>/dev/null || true
+	grep -sE -m 1 -B 10 -A 100 "$KERNEL_TROUBLE" "$root$RUN/console" >&2 ||
+		tail -n 20 "$root$RUN/console" >&2 2>/dev/null || true
 	die "$@"
 }
 

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: MIT
+/* Gathers a board's commands into jobs, and submits them all in one call. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lane.h"
+#include "queue.h"
+
+/* Merged commands end together, so the first must not have to wait for much. */
+#define MAX_MERGED_BYTES (UINT64_C(1024) * 1024)
+
+union op {
+	struct drm_mfpga_copy copy;
+	struct drm_mfpga_fill fill;
+	struct drm_mfpga_launch launch;
+};
+
+static uint64_t bytes_of(const struct mfpga_event *event)
+{
+	return event->kind == LAUNCH ? 0 : event->accesses[0].size;
+}
+
+/* Commands with the same buffers would share a failure anyway, as lost buffers. */
+static bool are_alike(const struct mfpga_event *a, const struct mfpga_event *b)
+{
+	if (a->kind != b->kind || a->memory != b->memory)
+		return false;
+	for (unsigned int i = 0; i < a->access_count; i++)
+		if (a->accesses[i].buffer != b->accesses[i].buffer)
+			return false;
+	return true;
+}
+
+static bool waits_only_for(const struct mfpga_event *event, const struct mfpga_event *other)
+{
+	for (unsigned int i = 0; i < event->edge_count; i++)
+		if (event->edges[i].other && event->edges[i].other != other)
+			return false;
+	return true;
+}
+
+/* A launch can take any time, so none may be added to one whose end someone wants to see. */
+static bool may_delay(const struct mfpga_event *last, const struct mfpga_event *event)
+{
+	const struct edge *edge;
+
+	if (last->kind != LAUNCH)
+		return true;
+	if (last->queue->timeout_ms || last->refs > 1 || !STAILQ_EMPTY(&last->callbacks))
+		return false;
+	LIST_FOREACH(edge, &last->dependents, link)
+		if (edge->owner != event)
+			return false;
+	return true;
+}
+
+/* Adds a command to its lane's latest job, if that is still here and suits it. */
+bool batch_merge(struct mfpga_event *event)
+{
+	struct lane *lane = event->lane;
+	const struct mfpga_event *last = TAILQ_LAST(&lane->commands, event_list);
+	struct job *job;
+
+	if (!lane->open_job || lane->queue->profile)
+		return false;
+	job = &lane->site->jobs[lane->open_job - 1];
+	if (job->error || job->count == DRM_MFPGA_MAX_OPS ||
+	    job->bytes + bytes_of(event) > MAX_MERGED_BYTES || !are_alike(last, event) ||
+	    !waits_only_for(event, last) || !may_delay(last, event))
+		return false;
+	/* An independent command must not inherit the waits of the job's first. */
+	if (!event->live_edges && job->first->live_edges)
+		return false;
+
+	job->count++;
+	job->bytes += bytes_of(event);
+	event->job = lane->numbered;
+	return true;
+}
+
+/* Starts a job with the command. */
+int batch_add(struct mfpga_event *event)
+{
+	struct lane *lane = event->lane;
+	struct site *site = lane->site;
+
+	if (site->error)
+		return site->error;
+	if (site->job_count == site->job_room) {
+		struct job *jobs = reallocarray(site->jobs, 2 * site->job_room + 8, sizeof(*jobs));
+
+		if (!jobs)
+			return -ENOMEM;
+		site->jobs = jobs;
+		site->job_room = 2 * site->job_room + 8;
+	}
+	site->jobs[site->job_count++] = (struct job){ event, 1, bytes_of(event) };
+	lane->open_job = site->job_count;
+	event->job = ++lane->numbered;
+	return 0;
+}
+
+static void refuse(struct job *job, int error)
+{
+	struct mfpga_event *event = job->first;
+
+	job->error = error;
+	for (unsigned int i = 0; i < job->count; i++, event = TAILQ_NEXT(event, link))
+		event->error = error;
+}
+
+void batch_cancel(struct lane *lane)
+{
+	struct site *site = lane->site;
+
+	for (unsigned int i = 0; i < site->job_count; i++)
+		if (site->jobs[i].first->lane == lane && !site->jobs[i].error)
+			refuse(&site->jobs[i], -ECANCELED);
+}
+
+static uint32_t handle_of(const struct mfpga_event *event, unsigned int access)
+{
+	return event->accesses[access].buffer->handles[event->lane->site->index];
+}
+
+static struct drm_mfpga_copy encode_copy(const struct mfpga_event *event)
+{
+	const struct access *access = &event->accesses[0];
+	uint64_t offset;
+	uint32_t host;
+
+	lane_host_end(event, &host, &offset);
+	if (event->kind == WRITE)
+		return (struct drm_mfpga_copy){ host, handle_of(event, 0), offset, access->offset,
+						access->size };
+	return (struct drm_mfpga_copy){ handle_of(event, 0), host, access->offset, offset,
+					access->size };
+}
+
+static struct drm_mfpga_fill encode_fill(const struct mfpga_event *event)
+{
+	return (struct drm_mfpga_fill){ handle_of(event, 0), event->payload_count,
+					(uintptr_t)event->payload, event->accesses[0].offset,
+					event->accesses[0].size };
+}
+
+static struct drm_mfpga_launch encode_launch(const struct mfpga_event *event)
+{
+	struct drm_mfpga_reloc *relocs = event->payload;
+	const struct drm_mfpga_write *writes = (const void *)(relocs + event->access_count);
+
+	for (unsigned int i = 0; i < event->access_count; i++)
+		relocs[i].handle = handle_of(event, i);
+	return (struct drm_mfpga_launch){
+		.kernel = event->lane->engine,
+		.writes = DRM_MFPGA_ARRAY(writes, event->payload_count),
+		.relocs = DRM_MFPGA_ARRAY(relocs, event->access_count),
+	};
+}
+
+static void encode_ops(const struct job *job, struct drm_mfpga_job *out, void *space)
+{
+	const struct mfpga_event *event = job->first;
+	struct drm_mfpga_launch *launches = space;
+	struct drm_mfpga_copy *copies = space;
+	struct drm_mfpga_fill *fills = space;
+
+	if (event->kind == LAUNCH) {
+		out->type = DRM_MFPGA_JOB_LAUNCH;
+		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(launches, job->count);
+	} else if (event->kind == FILL) {
+		out->type = DRM_MFPGA_JOB_FILL;
+		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(fills, job->count);
+	} else {
+		out->type = DRM_MFPGA_JOB_COPY;
+		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(copies, job->count);
+	}
+
+	for (unsigned int i = 0; i < job->count; i++, event = TAILQ_NEXT(event, link)) {
+		if (event->kind == LAUNCH)
+			launches[i] = encode_launch(event);
+		else if (event->kind == FILL)
+			fills[i] = encode_fill(event);
+		else
+			copies[i] = encode_copy(event);
+	}
+}
+
+/* Only a job's first command waits for anything outside it. */
+static void encode_waits(const struct mfpga_event *event, struct drm_mfpga_job *out,
+			 struct drm_mfpga_sync *syncs)
+{
+	out->syncs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(syncs, event->live_edges);
+	for (unsigned int i = 0; i < event->edge_count; i++) {
+		const struct mfpga_event *other = event->edges[i].other;
+
+		if (other)
+			*syncs++ = (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB, other->lane->id,
+							    other->job };
+	}
+}
+
+static size_t space_for(const struct job *job)
+{
+	return job->count * sizeof(union op) + job->first->live_edges * sizeof(struct drm_mfpga_sync);
+}
+
+/* Returns the driver's answer, and in *done how many jobs it took. */
+static int submit(const struct site *site, unsigned int *done)
+{
+	struct drm_mfpga_submit args = { .flags = DRM_MFPGA_SUBMIT_NONBLOCK };
+	size_t size = site->job_count * sizeof(struct drm_mfpga_job);
+	struct drm_mfpga_job *out;
+	char *space;
+	int ret;
+
+	*done = 0;
+	for (unsigned int i = 0; i < site->job_count; i++)
+		size += space_for(&site->jobs[i]);
+	out = malloc(size);
+	if (!out)
+		return -EBUSY;
+
+	space = (char *)(out + site->job_count);
+	for (unsigned int i = 0; i < site->job_count; space += space_for(&site->jobs[i++])) {
+		struct job *job = &site->jobs[i];
+
+		/* What it waited for has failed while it was kept here. */
+		if (job->first->error && !job->error)
+			refuse(job, job->first->error);
+		out[i] = (struct drm_mfpga_job){ job->first->lane->id, DRM_MFPGA_JOB_FAIL };
+		if (job->error)
+			continue;
+		encode_ops(job, &out[i], space);
+		encode_waits(job->first, &out[i], (void *)(space + job->count * sizeof(union op)));
+	}
+
+	args.jobs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(out, site->job_count);
+	ret = board_ioctl(site->board, SUBMIT, &args);
+	*done = args.done;
+	free(out);
+	return ret;
+}
+
+/* No job is merged into once the array has changed under it. */
+static void forget_jobs(struct site *site, unsigned int count, bool sent)
+{
+	for (unsigned int i = 0; i < site->job_count; i++) {
+		site->jobs[i].first->lane->open_job = 0;
+		site->jobs[i].first->lane->sent += sent && i < count;
+	}
+	site->job_count -= count;
+	memmove(site->jobs, site->jobs + count, site->job_count * sizeof(*site->jobs));
+}
+
+/* Jobs stay behind only while the board's memory is full of other jobs' buffers. */
+void batch_send(struct site *site)
+{
+	while (site->job_count) {
+		unsigned int done;
+		int ret = submit(site, &done);
+
+		forget_jobs(site, done, true);
+		if (!ret || ret == -EBUSY || (ret == -ENOMEM && site->jobs[0].error))
+			return;
+		if (!site->jobs[0].error) {
+			refuse(&site->jobs[0], ret);
+		} else {
+			site->error = ret;
+			forget_jobs(site, site->job_count, false);
+		}
+	}
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+/* An open board, and what its description says. */
+#include <endian.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "board.h"
+
+static int query(const struct mfpga_board *board, uint32_t type, void *answer, uint32_t *size)
+{
+	struct drm_mfpga_dev_query args = { type, *size, (uintptr_t)answer };
+	int ret = board_ioctl(board, DEV_QUERY, &args);
+
+	*size = args.size;
+	return ret ? fail(ret, "cannot query board %s: %s", board->slot, error_cause(ret)) : 0;
+}
+
+static int query_info(const struct mfpga_board *board, struct drm_mfpga_info *info)
+{
+	return query(board, DRM_MFPGA_QUERY_INFO, info, &(uint32_t){ sizeof(*info) });
+}
+
+/* The driver has checked every record. */
+static void read_records(struct mfpga_board *board, uint32_t size)
+{
+	const char *at = (const char *)board->description + sizeof(struct mfpga_desc_header);
+	const char *end = (const char *)board->description + size;
+	struct kernel_arg *next_arg = board->args;
+
+	for (const void *record = at; at < end; record = at) {
+		const struct mfpga_desc_record *header = record;
+		const struct mfpga_desc_kernel *kernel = record;
+		const struct mfpga_desc_arg *arg = record;
+
+		switch (le16toh(header->type)) {
+		case MFPGA_DESC_BOARD:
+			board->name = ((const struct mfpga_desc_board *)record)->name;
+			break;
+		case MFPGA_DESC_BANK:
+			board->bank_count++;
+			break;
+		case MFPGA_DESC_KERNEL:
+			board->kernels[board->kernel_count++] =
+				(struct kernel_info){ .name = kernel->name, .args = next_arg };
+			break;
+		case MFPGA_DESC_ARG:
+			*next_arg++ = (struct kernel_arg){ arg->name, le16toh(arg->offset),
+							   le16toh(arg->size),
+							   le32toh(header->flags) };
+			board->kernels[board->kernel_count - 1].arg_count++;
+			break;
+		default:
+			break;
+		}
+		at += le16toh(header->size);
+	}
+}
+
+static int load(struct mfpga_board *board)
+{
+	uint32_t size = 0;
+	int ret;
+
+	board->fd = open(board->node, O_RDWR | O_CLOEXEC);
+	if (board->fd < 0) {
+		ret = -errno;
+		return fail(ret, "cannot open %s: %s", board->node, error_cause(ret));
+	}
+
+	ret = query_info(board, &board->info) ?: query(board, DRM_MFPGA_QUERY_DESCRIPTION, NULL, &size);
+	if (ret)
+		return ret;
+	board->description = malloc(size);
+	board->args = calloc(size / sizeof(struct mfpga_desc_arg) + 1, sizeof(*board->args));
+	if (!board->description || !board->args)
+		return fail_no_memory();
+
+	ret = query(board, DRM_MFPGA_QUERY_DESCRIPTION, board->description, &size);
+	if (!ret)
+		read_records(board, size);
+	return ret;
+}
+
+int board_open(const char *slot, const char *node, struct mfpga_board **result)
+{
+	struct mfpga_board *board = calloc(1, sizeof(*board));
+	int ret;
+
+	if (!board)
+		return fail_no_memory();
+	snprintf(board->slot, sizeof(board->slot), "%s", slot);
+	snprintf(board->node, sizeof(board->node), "%s", node);
+
+	ret = load(board);
+	if (ret)
+		board_free(board);
+	else
+		*result = board;
+	return ret;
+}
+
+void board_free(struct mfpga_board *board)
+{
+	if (board->fd >= 0)
+		close(board->fd);
+	free(board->description);
+	free(board->args);
+	free(board);
+}
+
+static int explain_busy(const struct mfpga_board *board)
+{
+	struct drm_mfpga_info info = {};
+
+	query_info(board, &info);
+	if (info.flags & DRM_MFPGA_INFO_EXCLUSIVE)
+		return fail(-EBUSY, "board %s is reserved by process %u of user %u", board->slot,
+			    info.owner_pid, info.owner_uid);
+	if (info.flags & DRM_MFPGA_INFO_HUNG)
+		return fail(-EBUSY, "board %s still runs a kernel that cannot be reset", board->slot);
+	if (info.flags & DRM_MFPGA_INFO_CLAIMED)
+		return fail(-EBUSY, "board %s is in use by user %u", board->slot, info.owner_uid);
+	return fail(-EBUSY, "board %s was in use", board->slot);
+}
+
+int board_claim(struct mfpga_board *board, bool exclusive)
+{
+	struct drm_mfpga_claim args = { .flags = exclusive ? DRM_MFPGA_CLAIM_EXCLUSIVE : 0 };
+	int ret = board_ioctl(board, CLAIM, &args);
+
+	if (ret == -EBUSY)
+		return explain_busy(board);
+	return ret ? fail(ret, "cannot use board %s: %s", board->slot, error_cause(ret)) : 0;
+}
+
+const char *mfpga_board_text(const struct mfpga_board *board, enum mfpga_board_text which)
+{
+	const char *const texts[] = {
+		[MFPGA_BOARD_NAME] = board->name,
+		[MFPGA_BOARD_SLOT] = board->slot,
+		[MFPGA_BOARD_NODE] = board->node,
+	};
+
+	return which <= MFPGA_BOARD_NODE ? texts[which] : NULL;
+}
+
+static enum mfpga_board_state state_of(const struct drm_mfpga_info *info)
+{
+	if (info->flags & DRM_MFPGA_INFO_FAILED)
+		return MFPGA_BOARD_FAILED;
+	return info->flags & DRM_MFPGA_INFO_HUNG ? MFPGA_BOARD_HUNG : MFPGA_BOARD_READY;
+}
+
+int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value which, int64_t *value)
+{
+	struct drm_mfpga_info info = {};
+	int ret = query_info(board, &info);
+	const int64_t values[] = {
+		[MFPGA_BOARD_MEMORY] = (int64_t)info.memory_size,
+		[MFPGA_BOARD_MEMORY_USED] = (int64_t)info.memory_used,
+		[MFPGA_BOARD_BANKS] = board->bank_count,
+		[MFPGA_BOARD_CHANNELS_TO] = info.engines[DRM_MFPGA_ENGINE_TO_BOARD],
+		[MFPGA_BOARD_CHANNELS_FROM] = info.engines[DRM_MFPGA_ENGINE_FROM_BOARD],
+		[MFPGA_BOARD_OWNER] = info.flags & DRM_MFPGA_INFO_CLAIMED ? (int64_t)info.owner_uid : -1,
+		[MFPGA_BOARD_STATE] = state_of(&info),
+	};
+
+	if (which > MFPGA_BOARD_STATE)
+		return fail(-EINVAL, "a board has no value number %u", which);
+	if (!ret)
+		*value = values[which];
+	return ret;
+}
+
+const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int index)
+{
+	return index < board->kernel_count ? board->kernels[index].name : NULL;
+}
+
+const char *mfpga_board_kernel_arg(const struct mfpga_board *board, unsigned int index,
+				   unsigned int arg)
+{
+	if (index >= board->kernel_count || arg >= board->kernels[index].arg_count)
+		return NULL;
+	return board->kernels[index].args[arg].name;
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+/* Contexts: the boards that they claim, and the objects that they own. */
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "buffer.h"
+#include "event.h"
+#include "kernel.h"
+#include "memory.h"
+#include "queue.h"
+
+/* Each context has a file of its own, so that handles and claims end with it. */
+static int add_site(struct mfpga_context *context, const struct mfpga_board *listed,
+		    unsigned int flags)
+{
+	struct mfpga_board *board;
+	int ret;
+
+	if (context->site_count == MAX_SITES)
+		return fail(-E2BIG, "a context has at most %d boards", MAX_SITES);
+	ret = board_open(listed->slot, listed->node, &board);
+	if (ret)
+		return ret;
+	ret = board_claim(board, flags & MFPGA_CONTEXT_EXCLUSIVE);
+	if (ret) {
+		board_free(board);
+		return ret;
+	}
+	context->sites[context->site_count] = (struct site){ board, context->site_count };
+	context->site_count++;
+	return 0;
+}
+
+static int add_given_sites(struct mfpga_context *context, struct mfpga_board *const *boards,
+			   unsigned int flags)
+{
+	int ret = *boards ? 0 : fail(-ENODEV, "a context needs a board");
+
+	for (; !ret && *boards; boards++)
+		ret = add_site(context, *boards, flags);
+	return ret;
+}
+
+static int add_available_sites(struct mfpga_context *context, unsigned int flags)
+{
+	struct mfpga_board **boards;
+	int count = mfpga_board_list(&boards), ret;
+
+	if (count < 0)
+		return count;
+	ret = fail(-ENODEV, "no board found; is the mfpga driver loaded, with a description?");
+	for (int i = 0; i < count; i++)
+		ret = add_site(context, boards[i], flags);
+	mfpga_board_list_free(boards);
+	return context->site_count ? 0 : ret;
+}
+
+int mfpga_context_create(struct mfpga_board *const *boards, unsigned int flags,
+			 struct mfpga_context **context)
+{
+	struct mfpga_context *new;
+	int ret;
+
+	if (flags & ~MFPGA_CONTEXT_EXCLUSIVE)
+		return fail(-EINVAL, "unknown context flags %#x", flags);
+	new = calloc(1, sizeof(*new));
+	if (!new)
+		return fail_no_memory();
+
+	pthread_mutex_init(&new->lock, NULL);
+	pthread_cond_init(&new->changed, NULL);
+	pthread_cond_init(&new->work_queued, NULL);
+	TAILQ_INIT(&new->ready);
+	TAILQ_INIT(&new->parked);
+	TAILQ_INIT(&new->work);
+	TAILQ_INIT(&new->ended);
+
+	new->eventfd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	ret = new->eventfd < 0 ? -errno : 0;
+	if (ret)
+		error_set("cannot make an eventfd: %s", error_cause(ret));
+	else
+		ret = boards ? add_given_sites(new, boards, flags) : add_available_sites(new, flags);
+
+	if (ret)
+		mfpga_context_free(new);
+	else
+		*context = new;
+	return ret;
+}
+
+/* Callbacks may queue more commands, which then fail at once. */
+static void end_all_work(struct mfpga_context *context)
+{
+	struct mfpga_queue *queue;
+	struct mfpga_event *event;
+
+	context_lock(context);
+	context->closing = true;
+	LIST_FOREACH(queue, &context->queues, link)
+		queue_cancel(queue);
+	LIST_FOREACH(event, &context->events, user_link)
+		event_abandon(event);
+	LIST_FOREACH(queue, &context->queues, link)
+		queue_drain(queue, UINT64_MAX);
+	context_flush(context);
+	while (context->callbacks)
+		pthread_cond_wait(&context->changed, &context->lock);
+	threads_stop(context);
+	context_unlock(context);
+}
+
+void mfpga_context_free(struct mfpga_context *context)
+{
+	if (!context)
+		return;
+
+	end_all_work(context);
+	while (!LIST_EMPTY(&context->queues))
+		mfpga_queue_free(LIST_FIRST(&context->queues));
+	while (!LIST_EMPTY(&context->events))
+		mfpga_event_free(LIST_FIRST(&context->events));
+	while (!LIST_EMPTY(&context->kernels))
+		mfpga_kernel_free(LIST_FIRST(&context->kernels));
+	while (!LIST_EMPTY(&context->buffers))
+		mfpga_buffer_free(LIST_FIRST(&context->buffers));
+	memory_free_all(context);
+
+	for (unsigned int i = 0; i < context->site_count; i++) {
+		board_free(context->sites[i].board);
+		free(context->sites[i].jobs);
+	}
+	if (context->eventfd >= 0)
+		close(context->eventfd);
+	pthread_cond_destroy(&context->work_queued);
+	pthread_cond_destroy(&context->changed);
+	pthread_mutex_destroy(&context->lock);
+	free(context);
+}
+
+const struct mfpga_board *mfpga_context_board(const struct mfpga_context *context,
+					      unsigned int index)
+{
+	return index < context->site_count ? context->sites[index].board : NULL;
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBMFPGA_CONTEXT_H
+#define LIBMFPGA_CONTEXT_H
+
+#include <pthread.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+
+#include "board.h"
+
+/* Sets of boards are masks. */
+#define MAX_SITES 64
+#define MAX_WORKERS 32
+
+TAILQ_HEAD(event_list, mfpga_event);
+
+/* A board, as one context uses it. */
+struct site {
+	struct mfpga_board *board;
+	unsigned int index;
+	/* Spreads the queues over the channels and over a kernel's instances. */
+	unsigned int queues_made;
+	/* Jobs that have their numbers, but that the driver has not accepted yet. */
+	struct job *jobs;
+	unsigned int job_count;
+	unsigned int job_room;
+	/* Why the board takes no more jobs. */
+	int error;
+};
+
+struct mfpga_context {
+	/* Covers everything that belongs to the context. It is never held while waiting. */
+	pthread_mutex_t lock;
+	/* Broadcast when an event ends, or when what a waiter could do for it changes. */
+	pthread_cond_t changed;
+
+	unsigned int site_count;
+	struct site sites[MAX_SITES];
+
+	/* What the user holds, and mfpga_context_free() must free. */
+	LIST_HEAD(, mfpga_queue) queues;
+	LIST_HEAD(, mfpga_buffer) buffers;
+	LIST_HEAD(, mfpga_kernel) kernels;
+	LIST_HEAD(, mfpga_event) events;
+	void *registered;
+
+	/* Commands that nothing blocks any more. */
+	struct event_list ready;
+	/* Commands that use a buffer whose bytes are moving between boards. */
+	struct event_list parked;
+	/* Commands for a thread to carry out. */
+	struct event_list work;
+	/* Events that have ended, and whose callbacks have not run. */
+	struct event_list ended;
+	/* Lanes with commands. */
+	LIST_HEAD(, lane) busy_lanes;
+	/* Commands that will need the library again before they can start. */
+	unsigned int held;
+	/* Callbacks that have not run. */
+	unsigned int callbacks;
+	/* Waiters that rely on other threads to end their event. */
+	unsigned int sleepers;
+	/* Commands that were queued since the last context_run(). */
+	unsigned int collected;
+
+	/* The driver and other threads wake the progress thread through this. */
+	int eventfd;
+	bool has_progress_thread;
+	/* It will wake by itself, to offer jobs to the driver again. */
+	bool progress_retries;
+	pthread_t progress_thread;
+	pthread_cond_t work_queued;
+	unsigned int worker_count;
+	unsigned int idle_workers;
+	pthread_t workers[MAX_WORKERS];
+	/* New commands fail at once. */
+	bool closing;
+	bool stopping;
+};
+
+static inline void context_lock(struct mfpga_context *context)
+{
+	pthread_mutex_lock(&context->lock);
+}
+
+static inline void context_unlock(struct mfpga_context *context)
+{
+	pthread_mutex_unlock(&context->lock);
+}
+
+/* Unless noted, the library's internal functions need the context's lock. */
+void context_run(struct mfpga_context *context);
+void context_flush(struct mfpga_context *context);
+
+void threads_take_over(struct mfpga_context *context, const struct mfpga_queue *attended);
+int threads_start_progress(struct mfpga_context *context);
+void threads_stop(struct mfpga_context *context);
+
+#endif

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+/* Checks each command that the user gives, and chooses whether a lane or a thread runs it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel.h"
+#include "lane.h"
+#include "memory.h"
+#include "queue.h"
+
+/* Enough commands to hide the cost of a system call, and few enough to keep the board fed. */
+#define BATCH 128
+
+/* A command this large gains nothing by waiting for others. */
+#define LARGE (UINT64_C(1024) * 1024)
+
+static int new_command(struct mfpga_queue *queue, enum command_kind kind, unsigned int accesses,
+		       size_t payload, struct mfpga_event *const *after, struct mfpga_event **event)
+{
+	unsigned int count = 0;
+
+	for (; after && after[count]; count++)
+		if (after[count]->context != queue->context)
+			return fail(-EINVAL, "an event to wait for belongs to another context");
+	*event = event_create(queue->context, kind, count + 1, accesses, payload);
+	return *event ? 0 : fail_no_memory();
+}
+
+/* Queues a command unless there is an error, and unlocks the context either way. */
+static int commit(struct mfpga_queue *queue, struct mfpga_event *event, int error,
+		  struct mfpga_event *const *after, struct mfpga_event **result)
+{
+	struct mfpga_context *context = queue->context;
+
+	if (error) {
+		free(event);
+	} else {
+		queue_append(queue, event, after);
+		/* The caller's list of events may hold the result. */
+		if (result)
+			event_give_to_user(event, result);
+		if (event->kind != LAUNCH && event->accesses[0].size >= LARGE)
+			context_flush(context);
+		else if (++context->collected == BATCH)
+			context_run(context);
+	}
+	context_unlock(context);
+	return error;
+}
+
+static int new_transfer(struct mfpga_queue *queue, struct access access, void *data,
+			struct mfpga_event *const *after, struct mfpga_event **event)
+{
+	int ret;
+
+	if ((!data && access.size) || access.size == MFPGA_TO_END)
+		return fail(-EINVAL, "the host memory is NULL or has no size");
+	ret = buffer_check(queue->context, &access) ?:
+		      new_command(queue, access.writes ? WRITE : READ, 1, 0, after, event);
+	if (ret)
+		return ret;
+	(*event)->accesses[0] = access;
+	(*event)->data = data;
+	return 0;
+}
+
+static int route_transfer(struct mfpga_queue *queue, struct mfpga_event *event, bool may_stage)
+{
+	uint64_t size = event->accesses[0].size;
+	bool reads = event->kind == READ;
+
+	event->memory = memory_find(queue->context, event->data, size, reads);
+	if (!event->memory && (!may_stage || !size || size > MAX_STAGED))
+		return 0;
+	if (reads)
+		event->host_writes = event->memory ? WRITES_HOST : WRITES_HOST_LATE;
+	return queue_use_lane(queue, reads ? DRM_MFPGA_ENGINE_FROM_BOARD : DRM_MFPGA_ENGINE_TO_BOARD,
+			      event);
+}
+
+static int enqueue_transfer(struct mfpga_queue *queue, struct access access, void *data,
+			    struct mfpga_event *const *after, struct mfpga_event **result)
+{
+	struct mfpga_event *event;
+	int ret = new_transfer(queue, access, data, after, &event);
+
+	if (ret)
+		return ret;
+	context_lock(queue->context);
+	return commit(queue, event, route_transfer(queue, event, true), after, result);
+}
+
+int mfpga_enqueue_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+			const void *data, size_t size, struct mfpga_event *const *after,
+			struct mfpga_event **event)
+{
+	return enqueue_transfer(queue, (struct access){ buffer, offset, size, .writes = true },
+				(void *)data, after, event);
+}
+
+int mfpga_enqueue_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		       void *data, size_t size, struct mfpga_event *const *after,
+		       struct mfpga_event **event)
+{
+	return enqueue_transfer(queue, (struct access){ buffer, offset, size, .reads = true }, data,
+				after, event);
+}
+
+/* With nothing to follow, the caller's own thread needs only one system call. */
+static int transfer_and_finish(struct mfpga_queue *queue, struct access access, void *data)
+{
+	struct mfpga_event *event;
+	int ret = new_transfer(queue, access, data, NULL, &event);
+
+	if (ret)
+		return ret;
+	context_lock(queue->context);
+	ret = route_transfer(queue, event, !TAILQ_EMPTY(&queue->commands));
+	if (!ret) {
+		event->refs++;
+		queue_append(queue, event, NULL);
+		/* Another thread may have been told of the failure first. */
+		ret = queue_finish(queue) ?: event_report(event);
+	}
+	event_put(event);
+	context_unlock(queue->context);
+	return ret;
+}
+
+int mfpga_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		const void *data, size_t size)
+{
+	return transfer_and_finish(queue, (struct access){ buffer, offset, size, .writes = true },
+				   (void *)data);
+}
+
+int mfpga_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset, void *data,
+	       size_t size)
+{
+	return transfer_and_finish(queue, (struct access){ buffer, offset, size, .reads = true }, data);
+}
+
+int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint64_t to_offset,
+		       struct mfpga_buffer *from, uint64_t from_offset, uint64_t size,
+		       struct mfpga_event *const *after, struct mfpga_event **event)
+{
+	struct access source = { from, from_offset, size, .reads = true };
+	struct access target = { to, to_offset, 0, .writes = true };
+	struct mfpga_event *new;
+	int ret = buffer_check(queue->context, &source);
+
+	target.size = source.size;
+	ret = ret ?: buffer_check(queue->context, &target);
+	if (!ret && to == from && MAX(to_offset, from_offset) - MIN(to_offset, from_offset) < target.size)
+		ret = fail(-EINVAL, "the ranges of a copy overlap");
+	ret = ret ?: new_command(queue, COPY, 2, 0, after, &new);
+	if (ret)
+		return ret;
+
+	new->accesses[0] = source;
+	new->accesses[1] = target;
+	context_lock(queue->context);
+	return commit(queue, new, 0, after, event);
+}
+
+int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		       uint64_t size, const void *pattern, size_t pattern_size,
+		       struct mfpga_event *const *after, struct mfpga_event **event)
+{
+	struct access access = { buffer, offset, size, .writes = true };
+	struct mfpga_event *new;
+	int ret;
+
+	if (!pattern || !pattern_size || !powerof2(pattern_size) ||
+	    pattern_size > DRM_MFPGA_MAX_PATTERN)
+		return fail(-EINVAL, "a pattern has 1, 2, 4 and so on up to %d bytes, not %zu",
+			    DRM_MFPGA_MAX_PATTERN, pattern ? pattern_size : 0);
+	ret = buffer_check(queue->context, &access) ?:
+		      new_command(queue, FILL, 1, pattern_size, after, &new);
+	if (ret)
+		return ret;
+
+	new->accesses[0] = access;
+	memcpy(new->payload, pattern, pattern_size);
+	new->payload_count = pattern_size;
+	context_lock(queue->context);
+	return commit(queue, new, queue_use_lane(queue, DRM_MFPGA_ENGINE_TO_BOARD, new), after, event);
+}
+
+int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
+			 struct mfpga_event *const *after, struct mfpga_event **event)
+{
+	struct drm_mfpga_reloc *relocs;
+	struct mfpga_event *new;
+	int instance, ret;
+
+	if (!kernel || kernel->context != queue->context)
+		return fail(-EINVAL, "the kernel is NULL or belongs to another context");
+	instance = kernel_choose_instance(kernel, queue->site, queue->turn);
+	if (instance < 0)
+		return instance;
+	ret = new_command(queue, LAUNCH, kernel->buffer_count,
+			  kernel->buffer_count * sizeof(*relocs) +
+				  kernel->word_count * sizeof(struct drm_mfpga_write),
+			  after, &new);
+	if (ret)
+		return ret;
+	relocs = new->payload;
+	new->payload_count = kernel->word_count;
+	new->kernel_name = kernel->info->name;
+
+	context_lock(queue->context);
+	ret = kernel_snapshot(kernel, &queue->site->board->kernels[instance],
+			      (void *)(relocs + kernel->buffer_count), relocs, new->accesses);
+	ret = ret ?: queue_use_lane(queue, FIRST_COMPUTE_LANE + instance, new);
+	return commit(queue, new, ret, after, event);
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBMFPGA_EVENT_H
+#define LIBMFPGA_EVENT_H
+
+#include "buffer.h"
+
+enum command_kind { HOST_EVENT, WRITE, READ, COPY, FILL, LAUNCH };
+
+enum event_state {
+	/* It waits for other events, or for the user if it is a host event. */
+	BLOCKED,
+	/* These three are on the context's list of the same name. */
+	READY,
+	PARKED,
+	WORK,
+	/* It waits for room in its lane. */
+	STALLED,
+	/* A thread is carrying it out. The states before this one count as held. */
+	RUNNING,
+	/* It is part of a job. */
+	IN_LANE,
+	ENDED,
+};
+
+/* Ways in which a command, or one that it follows into the driver, changes host memory. */
+enum { WRITES_HOST = 1, WRITES_HOST_LATE = 2 };
+
+/* The owner waits for the other event. An edge is dropped when that one ends. */
+struct edge {
+	struct mfpga_event *owner;
+	struct mfpga_event *other;
+	LIST_ENTRY(edge) link;
+	/* Once this is false, the driver sees to the order. */
+	bool blocks;
+};
+
+struct callback {
+	STAILQ_ENTRY(callback) link;
+	mfpga_callback function;
+	void *data;
+};
+
+/* A command, or a host event. The arrays that it points to follow it in memory. */
+struct mfpga_event {
+	struct mfpga_context *context;
+	/* Until it has ended. */
+	struct mfpga_queue *queue;
+	enum command_kind kind;
+	enum event_state state;
+	/* One until it has ended, the user's, and one for each waiter or pending callback. */
+	unsigned int refs;
+	int error;
+	char *message;
+	uint64_t times[MFPGA_TIME_ENDED + 1];
+	STAILQ_HEAD(, callback) callbacks;
+
+	/* In the list that goes with its state; once it has ended, in the context's. */
+	TAILQ_ENTRY(mfpga_event) link;
+	TAILQ_ENTRY(mfpga_event) queue_link;
+	LIST_ENTRY(mfpga_event) user_link;
+	/* Its place in the queue. */
+	uint64_t number;
+
+	struct edge *edges;
+	unsigned int edge_count;
+	unsigned int live_edges;
+	unsigned int blocking_edges;
+	LIST_HEAD(, edge) dependents;
+	unsigned int host_writes;
+
+	/* The lane that runs it, or NULL if a thread does. */
+	struct lane *lane;
+	uint64_t job;
+	/* It counts in its buffers' active, and its writes in their ranges. */
+	bool active;
+
+	struct access *accesses;
+	unsigned int access_count;
+
+	/* Of a read or a write. With a lane and no registered memory, it is staged. */
+	void *data;
+	struct mfpga_memory *memory;
+	uint64_t staged_at;
+
+	/* A fill's pattern, or a launch's relocations and then its register writes. */
+	void *payload;
+	unsigned int payload_count;
+	const char *kernel_name;
+};
+
+uint64_t now_ns(void);
+
+struct mfpga_event *event_create(struct mfpga_context *context, enum command_kind kind,
+				 unsigned int edges, unsigned int accesses, size_t payload);
+void event_put(struct mfpga_event *event);
+void event_give_to_user(struct mfpga_event *event, struct mfpga_event **result);
+void event_abandon(struct mfpga_event *event);
+int event_report(const struct mfpga_event *event);
+bool event_wait(struct mfpga_event *event, int64_t deadline);
+
+void graph_set_state(struct mfpga_event *event, enum event_state state);
+void graph_add_edge(struct mfpga_event *event, struct mfpga_event *other);
+void graph_release(struct mfpga_event *event);
+void graph_entered_lane(struct mfpga_event *event);
+void graph_leave_to_thread(struct mfpga_event *event);
+void graph_fail(struct mfpga_event *event, int error);
+void graph_end(struct mfpga_event *event, int error);
+
+void work_run(struct mfpga_event *event);
+
+#endif

@@ -1,0 +1,534 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef MFPGA_H
+#define MFPGA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * DOC: Conventions
+ *
+ * A function that can fail returns a negative errno, and mfpga_error() then says
+ * what went wrong. Functions that free something accept NULL.
+ *
+ * Any thread may call any function at any time, except on an object that is being
+ * freed. A launch takes its kernel's arguments as they are at that moment, so
+ * threads that set different arguments need a kernel each. A context cannot be
+ * used across fork().
+ */
+
+struct mfpga_board;
+struct mfpga_buffer;
+struct mfpga_context;
+struct mfpga_event;
+struct mfpga_kernel;
+struct mfpga_memory;
+struct mfpga_queue;
+
+/**
+ * mfpga_error() - Describe this thread's latest failure
+ *
+ * Return: One line of text, valid until the thread's next call.
+ */
+const char *mfpga_error(void);
+
+/**
+ * mfpga_board_list() - Find the boards
+ * @boards: Returns an array that ends with NULL, in the order of the PCI slots.
+ *
+ * If the environment has MFPGA_BOARDS, only the boards that it names are found,
+ * in its order: each by its position in the full list, its slot ("01:00.0") or
+ * its node ("accel0"). Listing claims nothing.
+ *
+ * Return: The number of boards, which may be 0, or a negative errno.
+ */
+int mfpga_board_list(struct mfpga_board ***boards);
+
+/**
+ * mfpga_board_list_free() - Free a list and its boards
+ * @boards: From mfpga_board_list(). Contexts made from it are not affected.
+ */
+void mfpga_board_list_free(struct mfpga_board **boards);
+
+/**
+ * enum mfpga_board_text - The names of a board
+ * @MFPGA_BOARD_NAME: Of its design.
+ * @MFPGA_BOARD_SLOT: Its PCI address, such as "0000:01:00.0".
+ * @MFPGA_BOARD_NODE: Its device node, such as "/dev/accel/accel0".
+ */
+enum mfpga_board_text {
+	MFPGA_BOARD_NAME,
+	MFPGA_BOARD_SLOT,
+	MFPGA_BOARD_NODE,
+};
+
+/**
+ * mfpga_board_text() - Get a name of a board
+ * @board: The board.
+ * @which: The name.
+ *
+ * Return: Text that lives as long as the board, or NULL if there is no such name.
+ */
+const char *mfpga_board_text(const struct mfpga_board *board, enum mfpga_board_text which);
+
+/**
+ * enum mfpga_board_value - The figures of a board
+ * @MFPGA_BOARD_MEMORY: Bytes of memory for buffers.
+ * @MFPGA_BOARD_MEMORY_USED: Bytes of it that are in use.
+ * @MFPGA_BOARD_BANKS: Banks of memory.
+ * @MFPGA_BOARD_CHANNELS_TO: DMA channels to the board.
+ * @MFPGA_BOARD_CHANNELS_FROM: DMA channels from it.
+ * @MFPGA_BOARD_OWNER: The id of the user who has it, or -1.
+ * @MFPGA_BOARD_STATE: An &enum mfpga_board_state.
+ */
+enum mfpga_board_value {
+	MFPGA_BOARD_MEMORY,
+	MFPGA_BOARD_MEMORY_USED,
+	MFPGA_BOARD_BANKS,
+	MFPGA_BOARD_CHANNELS_TO,
+	MFPGA_BOARD_CHANNELS_FROM,
+	MFPGA_BOARD_OWNER,
+	MFPGA_BOARD_STATE,
+};
+
+/**
+ * enum mfpga_board_state - How a board is
+ * @MFPGA_BOARD_READY: It works.
+ * @MFPGA_BOARD_HUNG: A kernel that cannot be reset has outlived its launch.
+ * @MFPGA_BOARD_FAILED: It needs a reset.
+ */
+enum mfpga_board_state {
+	MFPGA_BOARD_READY,
+	MFPGA_BOARD_HUNG,
+	MFPGA_BOARD_FAILED,
+};
+
+/**
+ * mfpga_board_value() - Get a figure of a board, as it is now
+ * @board: The board.
+ * @which: The figure.
+ * @value: Returns it.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value which,
+		      int64_t *value);
+
+/**
+ * mfpga_board_kernel() - Name a kernel of a board
+ * @board: The board.
+ * @index: From 0. Each instance of a kernel has its own.
+ *
+ * Return: The name, or NULL past the last kernel.
+ */
+const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int index);
+
+/**
+ * mfpga_board_kernel_arg() - Name an argument of a board's kernel
+ * @board: The board.
+ * @index: As for mfpga_board_kernel().
+ * @arg: From 0.
+ *
+ * Return: The name, or NULL past the last argument.
+ */
+const char *mfpga_board_kernel_arg(const struct mfpga_board *board, unsigned int index,
+				   unsigned int arg);
+
+/* Keep the same user's other processes off the boards. */
+#define MFPGA_CONTEXT_EXCLUSIVE (1U << 0)
+
+/**
+ * mfpga_context_create() - Start using some boards
+ * @boards: Up to 64 of them and then NULL; or NULL for every board that
+ *	mfpga_board_list() finds and that can be had.
+ * @flags: MFPGA_CONTEXT_* flags.
+ * @context: Returns the context.
+ *
+ * A board serves one user at a time. If the last was another, this waits while
+ * its memory is cleared.
+ *
+ * Return: 0; -EBUSY if someone else has a board; -ENODEV if there is none; or
+ * another negative errno.
+ */
+int mfpga_context_create(struct mfpga_board *const *boards, unsigned int flags,
+			 struct mfpga_context **context);
+
+/**
+ * mfpga_context_free() - Cancel a context's work, and free all that belongs to it
+ * @context: The context. Pending callbacks run first.
+ */
+void mfpga_context_free(struct mfpga_context *context);
+
+/**
+ * mfpga_context_board() - Get a board of a context
+ * @context: The context.
+ * @index: From 0.
+ *
+ * Return: The board, which the context owns, or NULL past the last one.
+ */
+const struct mfpga_board *mfpga_context_board(const struct mfpga_context *context,
+					      unsigned int index);
+
+/**
+ * mfpga_buffer_create() - Make a buffer of zeros
+ * @context: The context. Any of its boards can use the buffer; the library keeps
+ *	track of which bytes are where, and moves those that a command needs.
+ * @size: In bytes.
+ * @buffer: Returns the buffer.
+ *
+ * The bytes that a failed command would have written are undefined. If it had
+ * reached the board, the buffer is *lost*: commands that read it fail with
+ * -ENODATA until one command has written all of it.
+ *
+ * Return: 0, -ENOSPC if no board could hold it, or another negative errno.
+ */
+int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer);
+
+/**
+ * mfpga_buffer_free() - Free a buffer, once no command or kernel uses it
+ * @buffer: The buffer.
+ */
+void mfpga_buffer_free(struct mfpga_buffer *buffer);
+
+/* The boards only read the memory, so it need not be writable. */
+#define MFPGA_MEMORY_READ_ONLY (1U << 0)
+
+/**
+ * mfpga_memory_register() - Pin memory that many transfers will use
+ * @context: The context.
+ * @data: The memory, which must not overlap other registered memory.
+ * @size: In bytes.
+ * @flags: MFPGA_MEMORY_* flags.
+ * @memory: Returns the registration. Free it before the memory.
+ *
+ * This is optional. Reads and writes that lie within the memory then need no
+ * copying or pinning. It counts against RLIMIT_MEMLOCK once for each board.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_memory_register(struct mfpga_context *context, const void *data, size_t size,
+			  unsigned int flags, struct mfpga_memory **memory);
+
+/**
+ * mfpga_memory_free() - End a registration, once no command uses it
+ * @memory: The registration.
+ */
+void mfpga_memory_free(struct mfpga_memory *memory);
+
+/**
+ * mfpga_kernel_create() - Look up a kernel
+ * @context: The context, at least one of whose boards has the kernel.
+ * @name: The kernel's name.
+ * @kernel: Returns the kernel, with no argument set.
+ *
+ * Return: 0, -ENOENT, or another negative errno.
+ */
+int mfpga_kernel_create(struct mfpga_context *context, const char *name,
+			struct mfpga_kernel **kernel);
+
+/**
+ * mfpga_kernel_free() - Free a kernel
+ * @kernel: The kernel. Its launches are not affected.
+ */
+void mfpga_kernel_free(struct mfpga_kernel *kernel);
+
+/**
+ * mfpga_kernel_set_value_at() - Set a scalar argument, by index
+ * @kernel: The kernel.
+ * @index: From 0.
+ * @value: Its bytes, which are copied.
+ * @size: Exactly the argument's size.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_value_at(struct mfpga_kernel *kernel, unsigned int index, const void *value,
+			      size_t size);
+
+/**
+ * mfpga_kernel_set_value() - Set a scalar argument, by name
+ * @kernel: The kernel.
+ * @name: The argument's name.
+ * @value: As for mfpga_kernel_set_value_at().
+ * @size: Likewise.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_value(struct mfpga_kernel *kernel, const char *name, const void *value,
+			   size_t size);
+
+/* As a size: up to the end of the buffer. */
+#define MFPGA_TO_END UINT64_MAX
+
+/**
+ * mfpga_kernel_set_buffer_at() - Set a buffer argument, by index
+ * @kernel: The kernel.
+ * @index: From 0.
+ * @buffer: The buffer.
+ * @offset: The kernel's pointer points at this byte.
+ * @size: How many bytes from there it may touch, or %MFPGA_TO_END. Only these are
+ *	brought to its board, and launches that write different ranges of one
+ *	buffer can run on different boards at once.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_buffer_at(struct mfpga_kernel *kernel, unsigned int index,
+			       struct mfpga_buffer *buffer, uint64_t offset, uint64_t size);
+
+/**
+ * mfpga_kernel_set_buffer() - Set a buffer argument, by name
+ * @kernel: The kernel.
+ * @name: The argument's name.
+ * @buffer: As for mfpga_kernel_set_buffer_at().
+ * @offset: Likewise.
+ * @size: Likewise.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_buffer(struct mfpga_kernel *kernel, const char *name,
+			    struct mfpga_buffer *buffer, uint64_t offset, uint64_t size);
+
+/* Commands wait only for the events that they are given. */
+#define MFPGA_QUEUE_OUT_OF_ORDER (1U << 0)
+/* Time each command by itself. Otherwise neighbours may run, and be timed, as one. */
+#define MFPGA_QUEUE_PROFILE (1U << 1)
+
+/**
+ * mfpga_queue_create() - Make a queue of commands for one board
+ * @context: The context.
+ * @board: As for mfpga_context_board().
+ * @flags: MFPGA_QUEUE_* flags.
+ * @timeout_ms: How long a launch may run before it fails with -ETIMEDOUT, or 0
+ *	for any time.
+ * @queue: Returns the queue.
+ *
+ * By default each command waits for the one before it. When one fails, those after
+ * it fail with -ECANCELED until mfpga_queue_finish() has reported the failure.
+ *
+ * Commands are collected, so that many cost one system call. They start no later
+ * than the next flush, wait or status query in the context.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsigned int flags,
+		       unsigned int timeout_ms, struct mfpga_queue **queue);
+
+/**
+ * mfpga_queue_free() - Wait for a queue's commands, and free it
+ * @queue: The queue. Its events stay valid.
+ */
+void mfpga_queue_free(struct mfpga_queue *queue);
+
+/**
+ * mfpga_queue_flush() - Have the commands so far run without further calls
+ * @queue: The queue.
+ */
+void mfpga_queue_flush(struct mfpga_queue *queue);
+
+/**
+ * mfpga_queue_finish() - Wait for the commands so far
+ * @queue: The queue.
+ *
+ * Return: 0, or the first failure on the queue since this last reported one.
+ */
+int mfpga_queue_finish(struct mfpga_queue *queue);
+
+/**
+ * mfpga_queue_cancel() - Make a queue's unfinished commands fail with -ECANCELED
+ * @queue: The queue. A running kernel is reset, if it can be. A transfer that is
+ *	under way may still succeed.
+ */
+void mfpga_queue_cancel(struct mfpga_queue *queue);
+
+/**
+ * mfpga_enqueue_write() - Copy from memory to a buffer
+ * @queue: The queue.
+ * @buffer: The buffer.
+ * @offset: Any byte of it.
+ * @data: Any memory. Leave it alone until the command has ended.
+ * @size: In bytes.
+ * @after: Events to wait for and then NULL, or NULL. If one fails, the command
+ *	fails with -ECANCELED.
+ * @event: Returns the command's event, unless it is NULL.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+			const void *data, size_t size, struct mfpga_event *const *after,
+			struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_read() - Copy from a buffer to memory
+ * @queue: The queue.
+ * @buffer: The buffer.
+ * @offset: Any byte of it.
+ * @data: Any memory. It is valid once a call has shown that the command ended.
+ * @size: In bytes.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		       void *data, size_t size, struct mfpga_event *const *after,
+		       struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_copy() - Copy from a buffer to a buffer, through host memory
+ * @queue: The queue, whose board receives the bytes.
+ * @to: The buffer to write.
+ * @to_offset: Any byte of it.
+ * @from: The buffer to read. It may be @to, if the ranges do not overlap.
+ * @from_offset: Any byte of it.
+ * @size: In bytes.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint64_t to_offset,
+		       struct mfpga_buffer *from, uint64_t from_offset, uint64_t size,
+		       struct mfpga_event *const *after, struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_fill() - Repeat a pattern in a buffer
+ * @queue: The queue.
+ * @buffer: The buffer.
+ * @offset: Any byte of it.
+ * @size: Any number of bytes, or %MFPGA_TO_END.
+ * @pattern: Its bytes, which are copied.
+ * @pattern_size: A power of two, up to 128.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		       uint64_t size, const void *pattern, size_t pattern_size,
+		       struct mfpga_event *const *after, struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_launch() - Run a kernel once
+ * @queue: The queue.
+ * @kernel: The kernel, with every argument set.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
+			 struct mfpga_event *const *after, struct mfpga_event **event);
+
+/**
+ * mfpga_write() - mfpga_enqueue_write(), then mfpga_queue_finish()
+ * @queue: The queue.
+ * @buffer: The buffer.
+ * @offset: Any byte of it.
+ * @data: Any memory.
+ * @size: In bytes.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+		const void *data, size_t size);
+
+/**
+ * mfpga_read() - mfpga_enqueue_read(), then mfpga_queue_finish()
+ * @queue: The queue.
+ * @buffer: The buffer.
+ * @offset: Any byte of it.
+ * @data: Any memory.
+ * @size: In bytes.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset, void *data,
+	       size_t size);
+
+/**
+ * mfpga_event_create() - Make an event that the host ends
+ * @context: The context.
+ * @event: Returns the event. Commands can wait for it.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_event_create(struct mfpga_context *context, struct mfpga_event **event);
+
+/**
+ * mfpga_event_signal() - End an event from mfpga_event_create()
+ * @event: The event.
+ * @error: 0 or a negative errno.
+ *
+ * Return: 0, or -EINVAL if it is a command's or has ended.
+ */
+int mfpga_event_signal(struct mfpga_event *event, int error);
+
+/**
+ * mfpga_event_free() - Free an event
+ * @event: The event. Its command and callbacks still run. One that the host was to
+ *	end, and has not, fails with -ECANCELED.
+ */
+void mfpga_event_free(struct mfpga_event *event);
+
+/* As a timeout: no limit. */
+#define MFPGA_FOREVER (-1)
+
+/**
+ * mfpga_event_wait() - Wait for an event, or ask how it stands
+ * @event: The event.
+ * @timeout_ns: How long to wait: 0, a duration, or %MFPGA_FOREVER.
+ *
+ * Return: 0 if it has succeeded, -EINPROGRESS if it has not ended, or its error.
+ */
+int mfpga_event_wait(struct mfpga_event *event, int64_t timeout_ns);
+
+/**
+ * typedef mfpga_callback - Told that an event has ended
+ * @event: The event.
+ * @error: 0, or its error, which mfpga_error() then describes.
+ * @data: As given to mfpga_event_on_end().
+ *
+ * Callbacks run one at a time, in a thread of the library. They may queue commands
+ * and free events, but must not wait, nor free a queue or the context.
+ */
+typedef void (*mfpga_callback)(struct mfpga_event *event, int error, void *data);
+
+/**
+ * mfpga_event_on_end() - Have a function called once an event has ended
+ * @event: The event, which may have ended already.
+ * @callback: The function.
+ * @data: For the function.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_event_on_end(struct mfpga_event *event, mfpga_callback callback, void *data);
+
+/**
+ * enum mfpga_time - The moments in an event's life
+ * @MFPGA_TIME_QUEUED: It was made.
+ * @MFPGA_TIME_STARTED: Its command was given to the hardware.
+ * @MFPGA_TIME_ENDED: It ended.
+ */
+enum mfpga_time {
+	MFPGA_TIME_QUEUED,
+	MFPGA_TIME_STARTED,
+	MFPGA_TIME_ENDED,
+};
+
+/**
+ * mfpga_event_time() - Get a timestamp of an event that has ended
+ * @event: The event.
+ * @which: The moment.
+ *
+ * Return: Nanoseconds on CLOCK_MONOTONIC, or 0 if the moment is not known.
+ */
+uint64_t mfpga_event_time(struct mfpga_event *event, enum mfpga_time which);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+
+public_include = include_directories('include')
+
+shared = shared_library(
+	'mfpga',
+	'batch.c',
+	'board.c',
+	'buffer.c',
+	'context.c',
+	'discovery.c',
+	'dispatch.c',
+	'enqueue.c',
+	'error.c',
+	'event.c',
+	'graph.c',
+	'kernel.c',
+	'lane.c',
+	'memory.c',
+	'queue.c',
+	'ranges.c',
+	'threads.c',
+	'work.c',
+	include_directories: [public_include, uapi],
+	implicit_include_directories: false,
+	dependencies: [libdrm, threads],
+	# A command passes through most of these files, and calls are most of its cost.
+	override_options: ['b_lto=true'],
+	c_args: '-fno-semantic-interposition',
+	link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'mfpga.map',
+	link_depends: 'mfpga.map',
+	version: '1.0.0',
+	install: true,
+)
+
+libmfpga = declare_dependency(link_with: shared, include_directories: public_include)
+
+install_headers('include/mfpga.h', '../uapi/mfpga_accel.h', '../uapi/mfpga_description.h')
+import('pkgconfig').generate(shared, description: 'FPGA boards as one machine')

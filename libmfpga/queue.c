@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+/* Queues: the order of their commands, and the report of their failures. */
+#include <stdlib.h>
+
+#include "lane.h"
+#include "memory.h"
+#include "queue.h"
+
+int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsigned int flags,
+		       unsigned int timeout_ms, struct mfpga_queue **queue)
+{
+	struct mfpga_queue *new;
+
+	if (flags & ~(MFPGA_QUEUE_OUT_OF_ORDER | MFPGA_QUEUE_PROFILE))
+		return fail(-EINVAL, "unknown queue flags %#x", flags);
+	if (board >= context->site_count)
+		return fail(-ENODEV, "the context has %u boards, so none with index %u",
+			    context->site_count, board);
+	new = calloc(1, sizeof(*new));
+	if (!new)
+		return fail_no_memory();
+	new->context = context;
+	new->site = &context->sites[board];
+	new->in_order = !(flags & MFPGA_QUEUE_OUT_OF_ORDER);
+	new->profile = flags & MFPGA_QUEUE_PROFILE;
+	new->timeout_ms = timeout_ms;
+	TAILQ_INIT(&new->commands);
+
+	context_lock(context);
+	new->turn = new->site->queues_made++;
+	LIST_INSERT_HEAD(&context->queues, new, link);
+	context_unlock(context);
+	*queue = new;
+	return 0;
+}
+
+void mfpga_queue_free(struct mfpga_queue *queue)
+{
+	struct mfpga_context *context = queue ? queue->context : NULL;
+
+	if (!queue)
+		return;
+	context_lock(context);
+	queue_drain(queue, UINT64_MAX);
+	queue->closing = true;
+	while (queue->waiters)
+		pthread_cond_wait(&context->changed, &context->lock);
+
+	LIST_REMOVE(queue, link);
+	for (unsigned int i = 0; i < MAX_LANES; i++)
+		if (queue->lanes[i])
+			lane_free(queue->lanes[i]);
+	if (queue->failed)
+		event_put(queue->failed);
+	context_unlock(context);
+	free(queue);
+}
+
+/* Has the command run in one of the queue's lanes, which is made on first use. */
+int queue_use_lane(struct mfpga_queue *queue, unsigned int index, struct mfpga_event *event)
+{
+	const uint32_t *engines = queue->site->board->info.engines;
+	struct lane **lane = &queue->lanes[index];
+	int ret = 0;
+
+	if (!*lane && index < FIRST_COMPUTE_LANE)
+		ret = lane_create(queue, index, queue->turn % engines[index], lane);
+	else if (!*lane)
+		ret = lane_create(queue, DRM_MFPGA_ENGINE_COMPUTE, index - FIRST_COMPUTE_LANE, lane);
+	event->lane = *lane;
+	return ret;
+}
+
+/* The event has an edge for each of @after, and one to spare. */
+void queue_append(struct mfpga_queue *queue, struct mfpga_event *event,
+		  struct mfpga_event *const *after)
+{
+	struct mfpga_event *previous = TAILQ_LAST(&queue->commands, event_list);
+
+	for (unsigned int i = 0; i < event->access_count; i++)
+		event->accesses[i].buffer->refs++;
+	if (event->memory)
+		event->memory->refs++;
+	event->queue = queue;
+	event->number = ++queue->numbered;
+	TAILQ_INSERT_TAIL(&queue->commands, event, queue_link);
+	queue->held++;
+	queue->context->held++;
+
+	if (queue->context->closing || (queue->in_order && queue->failed))
+		event->error = -ECANCELED;
+	if (queue->in_order && previous)
+		graph_add_edge(event, previous);
+	for (; after && *after; after++)
+		graph_add_edge(event, *after);
+	graph_release(event);
+}
+
+/* A cancelled command may be reaped before the failure that caused it. */
+void queue_command_ended(struct mfpga_event *event)
+{
+	struct mfpga_queue *queue = event->queue;
+
+	TAILQ_REMOVE(&queue->commands, event, queue_link);
+	event->queue = NULL;
+	if (!event->error ||
+	    (queue->failed && (queue->failed->error != -ECANCELED || event->error == -ECANCELED)))
+		return;
+	if (queue->failed)
+		event_put(queue->failed);
+	queue->failed = event;
+	event->refs++;
+}
+
+/* Waits for the commands up to a number. */
+void queue_drain(struct mfpga_queue *queue, uint64_t number)
+{
+	struct mfpga_event *event;
+
+	while ((event = TAILQ_FIRST(&queue->commands)) && event->number <= number) {
+		struct mfpga_event *last = TAILQ_LAST(&queue->commands, event_list);
+
+		if (queue->in_order && last->number <= number)
+			event = last;
+		event->refs++;
+		event_wait(event, INT64_MAX);
+		event_put(event);
+	}
+	threads_take_over(queue->context, NULL);
+}
+
+int queue_finish(struct mfpga_queue *queue)
+{
+	int ret;
+
+	queue_drain(queue, queue->numbered);
+	if (!queue->failed)
+		return 0;
+	ret = event_report(queue->failed);
+	event_put(queue->failed);
+	queue->failed = NULL;
+	return ret;
+}
+
+int mfpga_queue_finish(struct mfpga_queue *queue)
+{
+	int ret;
+
+	context_lock(queue->context);
+	ret = queue_finish(queue);
+	context_unlock(queue->context);
+	return ret;
+}
+
+void mfpga_queue_flush(struct mfpga_queue *queue)
+{
+	context_lock(queue->context);
+	context_flush(queue->context);
+	context_unlock(queue->context);
+}
+
+/* A launch whose bytes a thread is fetching has not started either. */
+void queue_fail_held(struct mfpga_queue *queue, int error)
+{
+	struct mfpga_event *event;
+
+	TAILQ_FOREACH(event, &queue->commands, queue_link)
+		if (event->state < RUNNING || (event->state == RUNNING && event->lane))
+			graph_fail(event, error);
+}
+
+void queue_cancel(struct mfpga_queue *queue)
+{
+	queue_fail_held(queue, -ECANCELED);
+	for (unsigned int i = 0; i < MAX_LANES; i++)
+		if (queue->lanes[i])
+			lane_cancel(queue->lanes[i]);
+}
+
+void mfpga_queue_cancel(struct mfpga_queue *queue)
+{
+	context_lock(queue->context);
+	queue_cancel(queue);
+	context_flush(queue->context);
+	context_unlock(queue->context);
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* Moving data through the device nodes of AMD's xdma.ko, whose offsets are card addresses. */
+#include <fcntl.h>
+#include <linux/aio_abi.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "modes.h"
+
+#define THREADS 4
+#define AIO_DEPTH 32
+
+/* Its asynchronous path has room for 2048 descriptors of a page each, and does not check. */
+#define AIO_MAX_PAGES 2048
+#define AIO_MAX_PIECE MIB
+
+static int nodes[2];
+static aio_context_t aio;
+static pthread_barrier_t barrier;
+static const struct pass *current;
+
+/* A part of a pass, so that even a single transfer can keep several requests in flight. */
+struct piece {
+	char *host;
+	off_t card;
+	size_t size;
+};
+
+static size_t pieces_in(const struct pass *pass, size_t limit)
+{
+	return pass->count * howmany(pass->size, limit);
+}
+
+static struct piece piece_of(const struct pass *pass, size_t limit, size_t n)
+{
+	size_t each = howmany(pass->size, limit), i = n / each, at = n % each * limit;
+
+	return (struct piece){ pass->host + i * pass->size + at, (off_t)(pass->card[i] + at),
+			       MIN(pass->size - at, limit) };
+}
+
+static void move_piece(bool from_board, struct piece piece)
+{
+	ssize_t done = from_board ? pread(nodes[1], piece.host, piece.size, piece.card) :
+				    pwrite(nodes[0], piece.host, piece.size, piece.card);
+
+	must(done == (ssize_t)piece.size);
+}
+
+static void *helper(void *first)
+{
+	for (;;) {
+		size_t limit;
+
+		pthread_barrier_wait(&barrier);
+		limit = current->count < THREADS ? howmany(current->size, THREADS) : current->size;
+		for (size_t n = *(size_t *)first; n < pieces_in(current, limit); n += THREADS)
+			move_piece(current->from_board, piece_of(current, limit, n));
+		pthread_barrier_wait(&barrier);
+	}
+	return NULL;
+}
+
+static void begin(const struct pass *pass)
+{
+	static size_t firsts[THREADS];
+	pthread_t thread;
+
+	if (aio)
+		return;
+	nodes[0] = open("/dev/xdma0_h2c_0", O_WRONLY | O_CLOEXEC);
+	nodes[1] = open("/dev/xdma0_c2h_0", O_RDONLY | O_CLOEXEC);
+	must(nodes[0] >= 0 && nodes[1] >= 0 && !syscall(SYS_io_setup, AIO_DEPTH, &aio));
+	pthread_barrier_init(&barrier, NULL, THREADS + 1);
+	for (size_t i = 0; i < THREADS; i++) {
+		firsts[i] = i;
+		must(!pthread_create(&thread, NULL, helper, &firsts[i]));
+	}
+}
+
+static void move_one(const struct pass *pass, size_t i)
+{
+	move_piece(pass->from_board, piece_of(pass, pass->size, i));
+}
+
+static void move_in_threads(const struct pass *pass)
+{
+	current = pass;
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+}
+
+static void submit_piece(const struct pass *pass, size_t n)
+{
+	struct piece piece = piece_of(pass, AIO_MAX_PIECE, n);
+	struct iovec vector = { piece.host, piece.size };
+	struct iocb request = {
+		.aio_data = piece.size,
+		.aio_lio_opcode = pass->from_board ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV,
+		.aio_fildes = nodes[pass->from_board],
+		.aio_buf = (uintptr_t)&vector,
+		.aio_nbytes = 1,
+		.aio_offset = piece.card,
+	};
+
+	must(syscall(SYS_io_submit, aio, 1, &(struct iocb *){ &request }) == 1);
+}
+
+static void move_with_aio(const struct pass *pass)
+{
+	size_t pages = howmany(MIN(pass->size, AIO_MAX_PIECE), 4096) + 1;
+	size_t depth = MIN(AIO_DEPTH, AIO_MAX_PAGES / pages), total = pieces_in(pass, AIO_MAX_PIECE);
+	struct io_event events[AIO_DEPTH];
+
+	for (size_t started = 0, done = 0; done < total;) {
+		long count;
+
+		while (started < total && started - done < depth)
+			submit_piece(pass, started++);
+		count = syscall(SYS_io_getevents, aio, 1, depth, events, &(struct timespec){ 10 });
+		must(count > 0);
+		for (long i = 0; i < count; i++, done++)
+			must(events[i].res == (int64_t)events[i].data);
+	}
+}
+
+const struct mode amd_blocking = { .name = "blocking", .begin = begin, .move_one = move_one };
+const struct mode amd_threads = { .name = "threads", .begin = begin, .move_all = move_in_threads };
+const struct mode amd_aio = { .name = "aio", .begin = begin, .move_all = move_with_aio };

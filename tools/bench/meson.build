@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+
+executable(
+	'mfpga-bench',
+	'amd_modes.c',
+	'counts.c',
+	'main.c',
+	'own_modes.c',
+	'paced.c',
+	'saxpy.c',
+	'transfers.c',
+	dependencies: [libmfpga, support],
+	install: true,
+)

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <err.h>
+#include <json.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include <mfpga.h>
+
+#define EXIT_USAGE 2
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+int list_main(int argc, char **argv);
+int saxpy_main(int argc, char **argv);
+
+/* Any failure ends the program, with one line that names the cause. */
+int check(int result);
+void *must_calloc(size_t count, size_t size);
+_Noreturn void usage_error(const char *command, const char *problem);
+void print_json(struct json_object *object);
+
+#endif
