@@ -141,8 +141,8 @@ int mfpga_bo_create(struct mfpga_file *file, u64 size, u32 banks, u32 *handle)
 	struct mfpga_bo *bo;
 	int ret;
 
-	if (size > (banks ? mfpga_memory_largest(mdev, banks) :
-			    (u64)ttm_tt_pages_limit() << PAGE_SHIFT))
+	if (size >
+	    (banks ? mfpga_memory_largest(mdev, banks) : (u64)ttm_tt_pages_limit() << PAGE_SHIFT))
 		return -ENOSPC;
 
 	bo = kzalloc_obj(*bo, GFP_KERNEL_ACCOUNT);

@@ -23,7 +23,8 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 
 #ifndef HAVE_TTM_ALLOC_FLAGS
 #define ttm_device_init(bdev, funcs, dev, mapping, vma_manager, flags) \
-	ttm_device_init(bdev, funcs, dev, mapping, vma_manager, false, false)
+	(BUILD_BUG_ON_ZERO(flags) +                                    \
+	 ttm_device_init(bdev, funcs, dev, mapping, vma_manager, false, false))
 #endif
 
 #ifndef HAVE_TTM_BO_FINI
@@ -31,12 +32,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 #ifndef kzalloc_obj
-#define mfpga_gfp(unused, gfp, ...) (gfp)
-#define kzalloc_obj(obj, ...) kzalloc(sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
-#define kvmalloc_objs(obj, count, ...) \
-	kvmalloc_array(count, sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
-#define kvzalloc_objs(obj, count, ...) \
-	kvcalloc(count, sizeof(obj), mfpga_gfp(, ##__VA_ARGS__, GFP_KERNEL))
+#define kzalloc_obj(obj, gfp) kzalloc(sizeof(obj), gfp)
+#define kvmalloc_objs(obj, count, gfp) kvmalloc_array(count, sizeof(obj), gfp)
+#define kvzalloc_objs(obj, count, gfp) kvcalloc(count, sizeof(obj), gfp)
 #endif
 
 #endif

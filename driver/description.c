@@ -72,7 +72,8 @@ static const char *parse_board(struct mfpga_device *mdev, const void *record)
 
 	if (mdev->desc.name)
 		return "a second board";
-	if (le16_to_cpu(board->vendor) != pdev->vendor || le16_to_cpu(board->device) != pdev->device)
+	if (le16_to_cpu(board->vendor) != pdev->vendor ||
+	    le16_to_cpu(board->device) != pdev->device)
 		return "it describes a card with another PCI ID";
 	if (board->pad || !name_is_valid(board->name))
 		return "bad name or padding";
@@ -249,7 +250,8 @@ static const char *check_header(const struct mfpga_desc_header *header, size_t s
 		return "larger than 256 KiB";
 	if (le32_to_cpu(header->size) != size)
 		return "its size is not the one in its header";
-	if (le32_to_cpu(header->crc) != ~crc32_le(~0, (const u8 *)(header + 1), size - sizeof(*header)))
+	if (le32_to_cpu(header->crc) !=
+	    ~crc32_le(~0, (const u8 *)(header + 1), size - sizeof(*header)))
 		return "wrong checksum";
 	return NULL;
 }

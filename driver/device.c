@@ -15,8 +15,8 @@
 void __iomem *mfpga_device_map(struct mfpga_device *mdev, const struct mfpga_window *window)
 {
 	struct pci_dev *pdev = to_pci_dev(mdev->drm.dev);
-	struct resource range =
-		DEFINE_RES_MEM(pci_resource_start(pdev, window->bar) + window->offset, window->size);
+	struct resource range = DEFINE_RES_MEM(
+		pci_resource_start(pdev, window->bar) + window->offset, window->size);
 
 	return devm_ioremap_resource(&pdev->dev, &range);
 }
@@ -108,10 +108,8 @@ static void mfpga_shutdown(struct pci_dev *pdev)
 }
 
 /* Designers choose their own device IDs. Only a card with a description is taken. */
-static const struct pci_device_id mfpga_ids[] = {
-	{ PCI_DEVICE(PCI_VENDOR_ID_XILINX, PCI_ANY_ID) },
-	{}
-};
+static const struct pci_device_id mfpga_ids[] = { { PCI_DEVICE(PCI_VENDOR_ID_XILINX, PCI_ANY_ID) },
+						  {} };
 MODULE_DEVICE_TABLE(pci, mfpga_ids);
 
 static struct pci_driver mfpga_pci_driver = {

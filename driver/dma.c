@@ -197,7 +197,8 @@ static void blame_and_rewind(struct mfpga_dma *dma)
 	struct list_head *running = &dma->engine.running;
 
 	if (dma->error && list_is_singular(running))
-		mfpga_job_fail(list_first_entry(running, struct mfpga_job, engine_node), dma->error);
+		mfpga_job_fail(list_first_entry(running, struct mfpga_job, engine_node),
+			       dma->error);
 	else if (dma->error)
 		dma->solo_jobs = list_count_nodes(running);
 	mfpga_engine_rewind(&dma->engine);
@@ -219,7 +220,8 @@ static void dma_supervise(struct mfpga_engine *engine)
 
 	guard(spinlock_irqsave)(&sched->lock);
 	if (ret) {
-		drm_err(&sched->mdev->drm, "a DMA channel does not stop; the board needs a reset\n");
+		drm_err(&sched->mdev->drm,
+			"a DMA channel does not stop; the board needs a reset\n");
 		mfpga_sched_fail(sched, ret);
 		return;
 	}

@@ -72,23 +72,29 @@ static int mfpga_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_
 	struct mfpga_file *file = drm_file->driver_priv;
 	struct drm_mfpga_bo_create *args = data;
 	u32 allowed = args->flags & DRM_MFPGA_BO_HOST ? 0 : file->mdev->desc.managed_banks;
+	int ret;
 
 	if (args->flags & ~DRM_MFPGA_BO_HOST || args->pad || !args->size || args->banks & ~allowed)
 		return -EINVAL;
-	return mfpga_claim_acquire(file, false) ?:
-		       mfpga_bo_create(file, args->size, args->banks ?: allowed, &args->handle);
+	ret = mfpga_claim_acquire(file, false);
+	if (ret)
+		return ret;
+	return mfpga_bo_create(file, args->size, args->banks ?: allowed, &args->handle);
 }
 
 static int mfpga_ioctl_bo_register(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct mfpga_file *file = drm_file->driver_priv;
 	struct drm_mfpga_bo_register *args = data;
+	bool read_only = args->flags & DRM_MFPGA_REGISTER_READ_ONLY;
+	int ret;
 
 	if (args->flags & ~DRM_MFPGA_REGISTER_READ_ONLY || !args->size)
 		return -EINVAL;
-	return mfpga_claim_acquire(file, false) ?:
-		       mfpga_bo_register(file, args->pointer, args->size,
-					 args->flags & DRM_MFPGA_REGISTER_READ_ONLY, &args->handle);
+	ret = mfpga_claim_acquire(file, false);
+	if (ret)
+		return ret;
+	return mfpga_bo_register(file, args->pointer, args->size, read_only, &args->handle);
 }
 
 static int mfpga_ioctl_bo_mmap_offset(struct drm_device *drm, void *data, struct drm_file *drm_file)

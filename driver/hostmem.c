@@ -85,7 +85,8 @@ static struct mfpga_hostmem *hostmem_or_error(struct mfpga_hostmem *mem, int err
 struct mfpga_hostmem *mfpga_hostmem_map(struct mfpga_device *mdev, struct page **pages,
 					unsigned long count)
 {
-	struct mfpga_hostmem *mem = hostmem_create(mdev, (u64)count << PAGE_SHIFT, DMA_BIDIRECTIONAL);
+	struct mfpga_hostmem *mem =
+		hostmem_create(mdev, (u64)count << PAGE_SHIFT, DMA_BIDIRECTIONAL);
 
 	return hostmem_or_error(mem, mem ? map_pages(mem, pages, count, 0) : -ENOMEM);
 }
@@ -97,7 +98,7 @@ static int alloc_and_map(struct mfpga_hostmem *mem)
 	int ret;
 
 	mem->cpu = alloc_pages_exact(mem->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
-	pages = kvmalloc_objs(*pages, count);
+	pages = kvmalloc_objs(*pages, count, GFP_KERNEL_ACCOUNT);
 	ret = mem->cpu && pages ? 0 : -ENOMEM;
 	for (unsigned long i = 0; !ret && i < count; i++)
 		pages[i] = virt_to_page(mem->cpu + i * PAGE_SIZE);

@@ -74,7 +74,8 @@ struct mfpga_use *mfpga_job_add_use(struct mfpga_job *job, struct mfpga_bo *bo)
 	if (job->use_count == DRM_MFPGA_MAX_BUFFERS)
 		return ERR_PTR(-E2BIG);
 	if (job->use_count % step == 0)
-		uses = krealloc_array(uses, job->use_count + step, sizeof(*uses), GFP_KERNEL_ACCOUNT);
+		uses = krealloc_array(uses, job->use_count + step, sizeof(*uses),
+				      GFP_KERNEL_ACCOUNT);
 	if (!uses)
 		return ERR_PTR(-ENOMEM);
 
@@ -120,7 +121,8 @@ int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, bool all_user
 	int ret;
 
 	dma_resv_for_each_fence(&cursor, bo->ttm.base.resv,
-				all_users ? DMA_RESV_USAGE_BOOKKEEP : DMA_RESV_USAGE_KERNEL, fence) {
+				all_users ? DMA_RESV_USAGE_BOOKKEEP : DMA_RESV_USAGE_KERNEL,
+				fence) {
 		ret = mfpga_job_add_fence(job, fence);
 		if (ret)
 			return ret;

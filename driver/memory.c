@@ -42,7 +42,7 @@ static struct mfpga_tt *to_mfpga_tt(struct ttm_tt *tt)
 
 static struct ttm_tt *tt_create(struct ttm_buffer_object *bo, u32 flags)
 {
-	struct mfpga_tt *tt = kzalloc_obj(*tt);
+	struct mfpga_tt *tt = kzalloc_obj(*tt, GFP_KERNEL_ACCOUNT);
 
 	/* An eviction can fail, and must not then expose what the pages held. */
 	if (tt && !ttm_tt_init(&tt->base, bo, flags | TTM_TT_FLAG_ZERO_ALLOC, ttm_cached, 0))
@@ -265,7 +265,8 @@ struct dma_fence *mfpga_memory_clear_all(struct mfpga_device *mdev)
 static bool has_contents(const struct ttm_buffer_object *bo)
 {
 	return bo->resource->mem_type != TTM_PL_SYSTEM ||
-	       (bo->ttm && (ttm_tt_is_populated(bo->ttm) || bo->ttm->page_flags & TTM_TT_FLAG_SWAPPED));
+	       (bo->ttm &&
+		(ttm_tt_is_populated(bo->ttm) || bo->ttm->page_flags & TTM_TT_FLAG_SWAPPED));
 }
 
 static int move_within_host(struct ttm_buffer_object *bo, struct ttm_operation_ctx *ctx,

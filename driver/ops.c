@@ -17,7 +17,11 @@
 /* Copies are read in batches: each access to user memory costs more than its bytes. */
 #define COPY_BATCH 16
 
-#define reject(file, error, reason) ({ drm_dbg(&(file)->mdev->drm, "%s\n", reason); error; })
+#define reject(file, error, reason)                          \
+	({                                                   \
+		drm_dbg(&(file)->mdev->drm, "%s\n", reason); \
+		error;                                       \
+	})
 
 /* Every element has had one size so far, so a shorter stride is a mistake. */
 int mfpga_array_read(const struct drm_mfpga_array *array, u32 index, void *element, size_t size)
@@ -89,7 +93,8 @@ static int parse_copy(struct mfpga_file *file, struct mfpga_job *job,
 				 span.size);
 	if (IS_ERR(span.host_bo))
 		return PTR_ERR(span.host_bo);
-	span.board_bo = use_range(file, job, to_board ? op->dst : op->src, true, span.card, span.size);
+	span.board_bo =
+		use_range(file, job, to_board ? op->dst : op->src, true, span.card, span.size);
 	if (IS_ERR(span.board_bo))
 		return PTR_ERR(span.board_bo);
 
@@ -219,7 +224,8 @@ static int parse_reloc(struct mfpga_file *file, struct mfpga_job *job,
 	if (use->banks & ~port->banks) {
 		use->banks &= port->banks;
 		if (use->bo->size > mfpga_memory_largest(file->mdev, use->banks))
-			return reject(file, -ENOSPC, "the buffer fits no bank that the port reaches");
+			return reject(file, -ENOSPC,
+				      "the buffer fits no bank that the port reaches");
 	}
 
 	*pointer = (struct mfpga_pointer){ words + port->reg / sizeof(u32), port->wide, use->bo };
@@ -256,14 +262,16 @@ static int parse_launches(struct mfpga_file *file, struct mfpga_job *job,
 	struct drm_mfpga_launch op;
 	int ret = 0;
 
-	job->words = kvzalloc_objs(*job->words, array->count * info->word_count, GFP_KERNEL_ACCOUNT);
+	job->words =
+		kvzalloc_objs(*job->words, array->count * info->word_count, GFP_KERNEL_ACCOUNT);
 	job->pointers =
 		kvzalloc_objs(*job->pointers, array->count * info->port_count, GFP_KERNEL_ACCOUNT);
 	if (!job->words || !job->pointers)
 		return -ENOMEM;
 
 	for (u32 i = 0; !ret && i < array->count; i++)
-		ret = mfpga_array_read(array, i, &op, sizeof(op)) ?: parse_launch(file, job, info, &op);
+		ret = mfpga_array_read(array, i, &op, sizeof(op)) ?:
+			      parse_launch(file, job, info, &op);
 	return ret;
 }
 

@@ -264,7 +264,7 @@ void mfpga_sched_fail(struct mfpga_sched *sched, int error)
 	mfpga_sched_supervise_now(sched);
 }
 
-static void for_each_engine(struct mfpga_device *mdev, void (*visit)(struct mfpga_engine *))
+static void visit_engines(struct mfpga_device *mdev, void (*visit)(struct mfpga_engine *))
 {
 	for (unsigned int type = 0; type < MFPGA_ENGINE_TYPES; type++)
 		for (unsigned int i = 0; i < mdev->engine_count[type]; i++)
@@ -283,7 +283,7 @@ static void sched_halt(struct mfpga_sched *sched)
 	u16 command;
 
 	/* A stuck channel cannot reach the host after this; the read flushes its writes. */
-	for_each_engine(sched->mdev, engine_halt);
+	visit_engines(sched->mdev, engine_halt);
 	pci_clear_master(pdev);
 	pci_read_config_word(pdev, PCI_COMMAND, &command);
 
@@ -312,7 +312,8 @@ static void engine_supervise(struct mfpga_engine *engine)
 		sched_pass_unattended(sched, false);
 
 		list_for_each_entry(job, &engine->running, engine_node)
-			if (job->queue->timeout && sched->now - job->started_at > job->queue->timeout)
+			if (job->queue->timeout &&
+			    sched->now - job->started_at > job->queue->timeout)
 				mfpga_job_fail(job, -ETIMEDOUT);
 	}
 	engine->ops->supervise(engine);
@@ -323,7 +324,7 @@ static void sched_watchdog(struct work_struct *work)
 	struct mfpga_sched *sched = container_of(work, struct mfpga_sched, watchdog.work);
 	bool cookie = dma_fence_begin_signalling();
 
-	for_each_engine(sched->mdev, engine_supervise);
+	visit_engines(sched->mdev, engine_supervise);
 	if (READ_ONCE(sched->error) && !sched->halted)
 		sched_halt(sched);
 

@@ -54,7 +54,7 @@ static int add_syncobj_wait(struct mfpga_file *file, struct mfpga_job *job,
 static int add_signal(struct mfpga_file *file, struct list_head *signals,
 		      const struct drm_mfpga_sync *sync)
 {
-	struct mfpga_signal *signal = kzalloc_obj(*signal);
+	struct mfpga_signal *signal = kzalloc_obj(*signal, GFP_KERNEL_ACCOUNT);
 
 	if (!signal)
 		return -ENOMEM;

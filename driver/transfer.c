@@ -20,7 +20,7 @@
 #include "place.h"
 #include "queue.h"
 
-#define BOUNCE_SIZE SZ_32K
+#define BOUNCE_SIZE SZ_16K
 
 /* Chunks start small, so that the board starts early, and double up to the limit. */
 #define FIRST_CHUNK SZ_1M
@@ -56,6 +56,7 @@ static struct mfpga_queue *choose_queue(struct mfpga_file *file, unsigned int ty
 	struct mfpga_queue *queue, *raced;
 	unsigned int i = 0;
 
+	/* A stale answer only makes a worse choice. */
 	while (i < mdev->engine_count[type] && data_race(mdev->engines[type][i]->busy))
 		i++;
 	if (i == mdev->engine_count[type])
@@ -163,8 +164,10 @@ static int pin_and_start(struct transfer *transfer, struct chunk *chunk, u64 at,
 	u64 pointer = transfer->args->pointer + at;
 	int ret;
 
-	/* Chunks end on page boundaries, so that no two share a cache line. */
-	chunk->size = min(transfer->args->size - at, limit - offset_in_page(pointer));
+	/* Chunks end on page boundaries, and a short tail is not worth one of its own. */
+	chunk->size = transfer->args->size - at;
+	if (chunk->size > limit + limit / 4)
+		chunk->size = limit - offset_in_page(pointer);
 	chunk->host = mfpga_hostmem_pin(transfer->file->mdev, pointer, chunk->size,
 					transfer->from_board ? DMA_FROM_DEVICE : DMA_TO_DEVICE, 0);
 	if (IS_ERR(chunk->host))

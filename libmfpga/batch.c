@@ -195,14 +195,15 @@ static void encode_waits(const struct mfpga_event *event, struct drm_mfpga_job *
 		const struct mfpga_event *other = event->edges[i].other;
 
 		if (other)
-			*syncs++ = (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB, other->lane->id,
-							    other->job };
+			*syncs++ = (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB,
+							    other->lane->id, other->job };
 	}
 }
 
 static size_t space_for(const struct job *job)
 {
-	return job->count * sizeof(union op) + job->first->live_edges * sizeof(struct drm_mfpga_sync);
+	return job->count * sizeof(union op) +
+	       job->first->live_edges * sizeof(struct drm_mfpga_sync);
 }
 
 /* Returns the driver's answer, and in *done how many jobs it took. */

@@ -15,7 +15,7 @@ static int query(const struct mfpga_board *board, uint32_t type, void *answer, u
 	int ret = board_ioctl(board, DEV_QUERY, &args);
 
 	*size = args.size;
-	return ret ? fail(ret, "cannot query board %s: %s", board->slot, error_cause(ret)) : 0;
+	return ret ? fail(ret, "cannot read board %s: %s", board->slot, error_cause(ret)) : 0;
 }
 
 static int query_info(const struct mfpga_board *board, struct drm_mfpga_info *info)
@@ -70,7 +70,8 @@ static int load(struct mfpga_board *board)
 		return fail(ret, "cannot open %s: %s", board->node, error_cause(ret));
 	}
 
-	ret = query_info(board, &board->info) ?: query(board, DRM_MFPGA_QUERY_DESCRIPTION, NULL, &size);
+	ret = query_info(board, &board->info) ?:
+		      query(board, DRM_MFPGA_QUERY_DESCRIPTION, NULL, &size);
 	if (ret)
 		return ret;
 	board->description = malloc(size);
@@ -120,7 +121,8 @@ static int explain_busy(const struct mfpga_board *board)
 		return fail(-EBUSY, "board %s is reserved by process %u of user %u", board->slot,
 			    info.owner_pid, info.owner_uid);
 	if (info.flags & DRM_MFPGA_INFO_HUNG)
-		return fail(-EBUSY, "board %s still runs a kernel that cannot be reset", board->slot);
+		return fail(-EBUSY, "board %s still runs a kernel that cannot be reset",
+			    board->slot);
 	if (info.flags & DRM_MFPGA_INFO_CLAIMED)
 		return fail(-EBUSY, "board %s is in use by user %u", board->slot, info.owner_uid);
 	return fail(-EBUSY, "board %s was in use", board->slot);
@@ -164,7 +166,8 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 		[MFPGA_BOARD_BANKS] = board->bank_count,
 		[MFPGA_BOARD_CHANNELS_TO] = info.engines[DRM_MFPGA_ENGINE_TO_BOARD],
 		[MFPGA_BOARD_CHANNELS_FROM] = info.engines[DRM_MFPGA_ENGINE_FROM_BOARD],
-		[MFPGA_BOARD_OWNER] = info.flags & DRM_MFPGA_INFO_CLAIMED ? (int64_t)info.owner_uid : -1,
+		[MFPGA_BOARD_OWNER] =
+			info.flags & DRM_MFPGA_INFO_CLAIMED ? (int64_t)info.owner_uid : -1,
 		[MFPGA_BOARD_STATE] = state_of(&info),
 	};
 

@@ -9,7 +9,7 @@
 
 int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer)
 {
-	struct mfpga_buffer *new;
+	struct mfpga_buffer *made;
 	uint64_t largest = 0;
 
 	for (unsigned int i = 0; i < context->site_count; i++)
@@ -21,19 +21,19 @@ int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfp
 			    "a buffer of %" PRIu64 " bytes fits no board; the largest has %" PRIu64,
 			    size, largest);
 
-	new = calloc(1, sizeof(*new) + context->site_count * sizeof(new->handles[0]));
-	if (!new || !ranges_init(&new->valid, ALL_SITES)) {
-		free(new);
+	made = calloc(1, sizeof(*made) + context->site_count * sizeof(made->handles[0]));
+	if (!made || !ranges_init(&made->valid, ALL_SITES)) {
+		free(made);
 		return fail_no_memory();
 	}
-	new->context = context;
-	new->refs = 1;
-	new->size = size;
+	made->context = context;
+	made->refs = 1;
+	made->size = size;
 
 	context_lock(context);
-	LIST_INSERT_HEAD(&context->buffers, new, link);
+	LIST_INSERT_HEAD(&context->buffers, made, link);
 	context_unlock(context);
-	*buffer = new;
+	*buffer = made;
 	return 0;
 }
 
@@ -41,7 +41,8 @@ static void close_handles(struct mfpga_buffer *buffer)
 {
 	for (unsigned int i = 0; i < buffer->context->site_count; i++) {
 		if (buffer->handles[i])
-			drmCloseBufferHandle(buffer->context->sites[i].board->fd, buffer->handles[i]);
+			drmCloseBufferHandle(buffer->context->sites[i].board->fd,
+					     buffer->handles[i]);
 		buffer->handles[i] = 0;
 	}
 }
@@ -78,7 +79,8 @@ int buffer_check(const struct mfpga_context *context, struct access *access)
 		access->size = buffer->size - access->offset;
 	if (access->offset > buffer->size || access->size > buffer->size - access->offset)
 		return fail(-ERANGE,
-			    "%" PRIu64 " bytes at offset %" PRIu64 " do not fit a buffer of %" PRIu64,
+			    "%" PRIu64 " bytes at offset %" PRIu64
+			    " do not fit a buffer of %" PRIu64,
 			    access->size, access->offset, buffer->size);
 	return 0;
 }

@@ -59,34 +59,35 @@ static int add_available_sites(struct mfpga_context *context, unsigned int flags
 int mfpga_context_create(struct mfpga_board *const *boards, unsigned int flags,
 			 struct mfpga_context **context)
 {
-	struct mfpga_context *new;
+	struct mfpga_context *made;
 	int ret;
 
 	if (flags & ~MFPGA_CONTEXT_EXCLUSIVE)
 		return fail(-EINVAL, "unknown context flags %#x", flags);
-	new = calloc(1, sizeof(*new));
-	if (!new)
+	made = calloc(1, sizeof(*made));
+	if (!made)
 		return fail_no_memory();
 
-	pthread_mutex_init(&new->lock, NULL);
-	pthread_cond_init(&new->changed, NULL);
-	pthread_cond_init(&new->work_queued, NULL);
-	TAILQ_INIT(&new->ready);
-	TAILQ_INIT(&new->parked);
-	TAILQ_INIT(&new->work);
-	TAILQ_INIT(&new->ended);
+	pthread_mutex_init(&made->lock, NULL);
+	pthread_cond_init(&made->changed, NULL);
+	pthread_cond_init(&made->work_queued, NULL);
+	TAILQ_INIT(&made->ready);
+	TAILQ_INIT(&made->parked);
+	TAILQ_INIT(&made->work);
+	TAILQ_INIT(&made->ended);
 
-	new->eventfd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	ret = new->eventfd < 0 ? -errno : 0;
+	made->eventfd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	ret = made->eventfd < 0 ? -errno : 0;
 	if (ret)
 		error_set("cannot make an eventfd: %s", error_cause(ret));
 	else
-		ret = boards ? add_given_sites(new, boards, flags) : add_available_sites(new, flags);
+		ret = boards ? add_given_sites(made, boards, flags) :
+			       add_available_sites(made, flags);
 
 	if (ret)
-		mfpga_context_free(new);
+		mfpga_context_free(made);
 	else
-		*context = new;
+		*context = made;
 	return ret;
 }
 

@@ -35,7 +35,7 @@ static int select_board(struct selection *selection, const struct place *place)
 {
 	int ret;
 
-	for (int i = 0; i < selection->count; i++)
+	for (int i = 0; selection->boards[i]; i++)
 		if (!strcmp(selection->boards[i]->slot, place->slot))
 			return 0;
 	ret = board_open(place->slot, place->node, &selection->boards[selection->count]);

@@ -44,7 +44,8 @@ static int activate(struct mfpga_event *event)
 	for (const struct access *access = event->accesses; access < end; access++) {
 		access->buffer->active++;
 		if (access->writes)
-			buffer_set_valid(access->buffer, access->offset, access->size, site_bit(site));
+			buffer_set_valid(access->buffer, access->offset, access->size,
+					 site_bit(site));
 	}
 	event->active = true;
 	return 0;

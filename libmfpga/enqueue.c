@@ -74,8 +74,8 @@ static int route_transfer(struct mfpga_queue *queue, struct mfpga_event *event, 
 		return 0;
 	if (reads)
 		event->host_writes = event->memory ? WRITES_HOST : WRITES_HOST_LATE;
-	return queue_use_lane(queue, reads ? DRM_MFPGA_ENGINE_FROM_BOARD : DRM_MFPGA_ENGINE_TO_BOARD,
-			      event);
+	return queue_use_lane(
+		queue, reads ? DRM_MFPGA_ENGINE_FROM_BOARD : DRM_MFPGA_ENGINE_TO_BOARD, event);
 }
 
 static int enqueue_transfer(struct mfpga_queue *queue, struct access access, void *data,
@@ -137,7 +137,8 @@ int mfpga_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t
 int mfpga_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset, void *data,
 	       size_t size)
 {
-	return transfer_and_finish(queue, (struct access){ buffer, offset, size, .reads = true }, data);
+	return transfer_and_finish(queue, (struct access){ buffer, offset, size, .reads = true },
+				   data);
 }
 
 int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint64_t to_offset,
@@ -146,21 +147,22 @@ int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint6
 {
 	struct access source = { from, from_offset, size, .reads = true };
 	struct access target = { to, to_offset, 0, .writes = true };
-	struct mfpga_event *new;
+	struct mfpga_event *made;
 	int ret = buffer_check(queue->context, &source);
 
 	target.size = source.size;
 	ret = ret ?: buffer_check(queue->context, &target);
-	if (!ret && to == from && MAX(to_offset, from_offset) - MIN(to_offset, from_offset) < target.size)
+	if (!ret && to == from &&
+	    MAX(to_offset, from_offset) - MIN(to_offset, from_offset) < target.size)
 		ret = fail(-EINVAL, "the ranges of a copy overlap");
-	ret = ret ?: new_command(queue, COPY, 2, 0, after, &new);
+	ret = ret ?: new_command(queue, COPY, 2, 0, after, &made);
 	if (ret)
 		return ret;
 
-	new->accesses[0] = source;
-	new->accesses[1] = target;
+	made->accesses[0] = source;
+	made->accesses[1] = target;
 	context_lock(queue->context);
-	return commit(queue, new, 0, after, event);
+	return commit(queue, made, 0, after, event);
 }
 
 int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
@@ -168,7 +170,7 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 		       struct mfpga_event *const *after, struct mfpga_event **event)
 {
 	struct access access = { buffer, offset, size, .writes = true };
-	struct mfpga_event *new;
+	struct mfpga_event *made;
 	int ret;
 
 	if (!pattern || !pattern_size || !powerof2(pattern_size) ||
@@ -176,22 +178,23 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 		return fail(-EINVAL, "a pattern has 1, 2, 4 and so on up to %d bytes, not %zu",
 			    DRM_MFPGA_MAX_PATTERN, pattern ? pattern_size : 0);
 	ret = buffer_check(queue->context, &access) ?:
-		      new_command(queue, FILL, 1, pattern_size, after, &new);
+		      new_command(queue, FILL, 1, pattern_size, after, &made);
 	if (ret)
 		return ret;
 
-	new->accesses[0] = access;
-	memcpy(new->payload, pattern, pattern_size);
-	new->payload_count = pattern_size;
+	made->accesses[0] = access;
+	memcpy(made->payload, pattern, pattern_size);
+	made->payload_count = pattern_size;
 	context_lock(queue->context);
-	return commit(queue, new, queue_use_lane(queue, DRM_MFPGA_ENGINE_TO_BOARD, new), after, event);
+	return commit(queue, made, queue_use_lane(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after,
+		      event);
 }
 
 int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 			 struct mfpga_event *const *after, struct mfpga_event **event)
 {
 	struct drm_mfpga_reloc *relocs;
-	struct mfpga_event *new;
+	struct mfpga_event *made;
 	int instance, ret;
 
 	if (!kernel || kernel->context != queue->context)
@@ -202,16 +205,16 @@ int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 	ret = new_command(queue, LAUNCH, kernel->buffer_count,
 			  kernel->buffer_count * sizeof(*relocs) +
 				  kernel->word_count * sizeof(struct drm_mfpga_write),
-			  after, &new);
+			  after, &made);
 	if (ret)
 		return ret;
-	relocs = new->payload;
-	new->payload_count = kernel->word_count;
-	new->kernel_name = kernel->info->name;
+	relocs = made->payload;
+	made->payload_count = kernel->word_count;
+	made->kernel_name = kernel->info->name;
 
 	context_lock(queue->context);
 	ret = kernel_snapshot(kernel, &queue->site->board->kernels[instance],
-			      (void *)(relocs + kernel->buffer_count), relocs, new->accesses);
-	ret = ret ?: queue_use_lane(queue, FIRST_COMPUTE_LANE + instance, new);
-	return commit(queue, new, ret, after, event);
+			      (void *)(relocs + kernel->buffer_count), relocs, made->accesses);
+	ret = ret ?: queue_use_lane(queue, FIRST_COMPUTE_LANE + instance, made);
+	return commit(queue, made, ret, after, event);
 }

@@ -37,17 +37,17 @@ void graph_set_state(struct mfpga_event *event, enum event_state state)
 	int change = (state < RUNNING) - (event->state < RUNNING);
 	struct event_list *list = list_of(event);
 
+	if (event->queue) {
+		event->queue->held += change;
+		event->context->held += change;
+	}
+
 	if (list)
 		TAILQ_REMOVE(list, event, link);
 	event->state = state;
 	list = list_of(event);
 	if (list)
 		TAILQ_INSERT_TAIL(list, event, link);
-
-	if (event->queue) {
-		event->queue->held += change;
-		event->context->held += change;
-	}
 }
 
 /*
@@ -157,7 +157,7 @@ void graph_fail(struct mfpga_event *event, int error)
 static void describe_failure(struct mfpga_event *event)
 {
 	static const char *const names[] = {
-		[WRITE] = "a write", [READ] = "a read", [COPY] = "a copy",
+		[WRITE] = "a write", [READ] = "a read",		[COPY] = "a copy",
 		[FILL] = "a fill",   [LAUNCH] = "a launch of ",
 	};
 	char text[MESSAGE_SIZE];

@@ -57,24 +57,24 @@ int mfpga_kernel_create(struct mfpga_context *context, const char *name,
 			struct mfpga_kernel **kernel)
 {
 	const struct kernel_info *info = find_first(context, name);
-	struct mfpga_kernel *new;
+	struct mfpga_kernel *made;
 
 	if (!info)
 		return fail(-ENOENT, "no board has a kernel named '%s'", name);
-	new = calloc(1, sizeof(*new) + info->arg_count * sizeof(new->values[0]));
-	if (!new)
+	made = calloc(1, sizeof(*made) + info->arg_count * sizeof(made->values[0]));
+	if (!made)
 		return fail_no_memory();
-	new->context = context;
-	new->info = info;
-	if (!lay_out(new)) {
-		free(new);
+	made->context = context;
+	made->info = info;
+	if (!lay_out(made)) {
+		free(made);
 		return fail_no_memory();
 	}
 
 	context_lock(context);
-	LIST_INSERT_HEAD(&context->kernels, new, link);
+	LIST_INSERT_HEAD(&context->kernels, made, link);
 	context_unlock(context);
-	*kernel = new;
+	*kernel = made;
 	return 0;
 }
 
@@ -96,8 +96,8 @@ static int check_arg(const struct mfpga_kernel *kernel, unsigned int index, bool
 	const struct kernel_info *info = kernel->info;
 
 	if (index >= info->arg_count)
-		return fail(-ENOENT, "kernel %s has %u arguments, so none with index %u", info->name,
-			    info->arg_count, index);
+		return fail(-ENOENT, "kernel %s has %u arguments, so none with index %u",
+			    info->name, info->arg_count, index);
 	if (!!info->args[index].access != is_buffer)
 		return fail(-EINVAL, "argument %s of kernel %s is a %s", info->args[index].name,
 			    info->name, is_buffer ? "scalar" : "buffer");
@@ -195,7 +195,8 @@ int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info 
 			return fail(-EINVAL, "argument %s of kernel %s is not set", arg->name,
 				    instance->name);
 		if (arg->access) {
-			*relocs++ = (struct drm_mfpga_reloc){ arg->reg, 0, (int64_t)value->access.offset };
+			*relocs++ = (struct drm_mfpga_reloc){ arg->reg, 0,
+							      (int64_t)value->access.offset };
 			*accesses++ = value->access;
 			continue;
 		}

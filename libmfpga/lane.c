@@ -17,7 +17,8 @@
 
 static int map(const struct lane *lane, size_t size, int protection, uint64_t offset, void **result)
 {
-	void *mapping = mmap(NULL, size, protection, MAP_SHARED, lane->site->board->fd, (off_t)offset);
+	void *mapping =
+		mmap(NULL, size, protection, MAP_SHARED, lane->site->board->fd, (off_t)offset);
 
 	if (mapping == MAP_FAILED)
 		return -errno;

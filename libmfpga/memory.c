@@ -46,11 +46,14 @@ static int explain(const struct mfpga_memory *memory, int error)
 {
 	struct rlimit limit;
 
-	if (error != -ENOMEM || getrlimit(RLIMIT_MEMLOCK, &limit) || limit.rlim_cur == RLIM_INFINITY)
-		return fail(error, "cannot register %zu bytes: %s", memory->size, error_cause(error));
-	return fail(error,
-		    "cannot register %zu bytes on %u boards: the memlock limit (ulimit -l) is %ju bytes",
-		    memory->size, memory->context->site_count, (uintmax_t)limit.rlim_cur);
+	if (error != -ENOMEM || getrlimit(RLIMIT_MEMLOCK, &limit) ||
+	    limit.rlim_cur == RLIM_INFINITY)
+		return fail(error, "cannot register %zu bytes: %s", memory->size,
+			    error_cause(error));
+	return fail(
+		error,
+		"cannot register %zu bytes on %u boards: the memlock limit (ulimit -l) is %ju bytes",
+		memory->size, memory->context->site_count, (uintmax_t)limit.rlim_cur);
 }
 
 static int pin(struct mfpga_memory *memory)
@@ -83,27 +86,27 @@ static int insert(struct mfpga_memory *memory)
 int mfpga_memory_register(struct mfpga_context *context, const void *data, size_t size,
 			  unsigned int flags, struct mfpga_memory **memory)
 {
-	struct mfpga_memory *new;
+	struct mfpga_memory *made;
 	int ret;
 
 	if (flags & ~MFPGA_MEMORY_READ_ONLY || !size)
 		return fail(-EINVAL, "cannot register %zu bytes with flags %#x", size, flags);
-	new = calloc(1, sizeof(*new) + context->site_count * sizeof(new->handles[0]));
-	if (!new)
+	made = calloc(1, sizeof(*made) + context->site_count * sizeof(made->handles[0]));
+	if (!made)
 		return fail_no_memory();
-	new->context = context;
-	new->refs = 1;
-	new->start = (uintptr_t)data;
-	new->size = size;
-	new->read_only = flags & MFPGA_MEMORY_READ_ONLY;
+	made->context = context;
+	made->refs = 1;
+	made->start = (uintptr_t)data;
+	made->size = size;
+	made->read_only = flags & MFPGA_MEMORY_READ_ONLY;
 
-	ret = pin(new);
+	ret = pin(made);
 	context_lock(context);
-	ret = ret ?: insert(new);
+	ret = ret ?: insert(made);
 	if (ret)
-		memory_put(new);
+		memory_put(made);
 	else
-		*memory = new;
+		*memory = made;
 	context_unlock(context);
 	return ret;
 }

@@ -20,6 +20,7 @@ shared = shared_library(
 	'queue.c',
 	'ranges.c',
 	'threads.c',
+	'wait.c',
 	'work.c',
 	include_directories: [public_include, uapi],
 	implicit_include_directories: false,

@@ -9,28 +9,28 @@
 int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsigned int flags,
 		       unsigned int timeout_ms, struct mfpga_queue **queue)
 {
-	struct mfpga_queue *new;
+	struct mfpga_queue *made;
 
 	if (flags & ~(MFPGA_QUEUE_OUT_OF_ORDER | MFPGA_QUEUE_PROFILE))
 		return fail(-EINVAL, "unknown queue flags %#x", flags);
 	if (board >= context->site_count)
 		return fail(-ENODEV, "the context has %u boards, so none with index %u",
 			    context->site_count, board);
-	new = calloc(1, sizeof(*new));
-	if (!new)
+	made = calloc(1, sizeof(*made));
+	if (!made)
 		return fail_no_memory();
-	new->context = context;
-	new->site = &context->sites[board];
-	new->in_order = !(flags & MFPGA_QUEUE_OUT_OF_ORDER);
-	new->profile = flags & MFPGA_QUEUE_PROFILE;
-	new->timeout_ms = timeout_ms;
-	TAILQ_INIT(&new->commands);
+	made->context = context;
+	made->site = &context->sites[board];
+	made->in_order = !(flags & MFPGA_QUEUE_OUT_OF_ORDER);
+	made->profile = flags & MFPGA_QUEUE_PROFILE;
+	made->timeout_ms = timeout_ms;
+	TAILQ_INIT(&made->commands);
 
 	context_lock(context);
-	new->turn = new->site->queues_made++;
-	LIST_INSERT_HEAD(&context->queues, new, link);
+	made->turn = made->site->queues_made++;
+	LIST_INSERT_HEAD(&context->queues, made, link);
 	context_unlock(context);
-	*queue = new;
+	*queue = made;
 	return 0;
 }
 
@@ -66,7 +66,8 @@ int queue_use_lane(struct mfpga_queue *queue, unsigned int index, struct mfpga_e
 	if (!*lane && index < FIRST_COMPUTE_LANE)
 		ret = lane_create(queue, index, queue->turn % engines[index], lane);
 	else if (!*lane)
-		ret = lane_create(queue, DRM_MFPGA_ENGINE_COMPUTE, index - FIRST_COMPUTE_LANE, lane);
+		ret = lane_create(queue, DRM_MFPGA_ENGINE_COMPUTE, index - FIRST_COMPUTE_LANE,
+				  lane);
 	event->lane = *lane;
 	return ret;
 }

@@ -25,7 +25,8 @@ static int start_thread(pthread_t *thread, void *(*run)(void *), struct mfpga_co
 
 	sigfillset(&all);
 	pthread_attr_init(&attr);
-	ret = pthread_attr_setsigmask_np(&attr, &all) ?: pthread_create(thread, &attr, run, context);
+	ret = pthread_attr_setsigmask_np(&attr, &all) ?:
+							pthread_create(thread, &attr, run, context);
 	pthread_attr_destroy(&attr);
 	return -ret;
 }

@@ -91,7 +91,8 @@ static int migrate(const struct site *site, const struct access *part, char *chu
 	for (uint64_t done = 0, step; ret && done < size; done += step) {
 		step = size - done;
 		sites = ranges_get(&buffer->valid, part->offset + done, &step);
-		buffer_set_valid(buffer, part->offset + done, step, sites & ~site_bit(site) ?: sites);
+		buffer_set_valid(buffer, part->offset + done, step,
+				 sites & ~site_bit(site) ?: sites);
 		buffer->doubtful = true;
 	}
 

@@ -94,10 +94,8 @@ struct drm_mfpga_array {
 };
 
 /* Initializes a &struct drm_mfpga_array. */
-#define DRM_MFPGA_ARRAY(elements, n)                                            \
-	{                                                                       \
-		sizeof((elements)[0]), (__u32)(n), (__u64)(uintptr_t)(elements) \
-	}
+#define DRM_MFPGA_ARRAY(elements, n) \
+	{ sizeof((elements)[0]), (__u32)(n), (__u64)(uintptr_t)(elements) }
 
 /**
  * enum drm_mfpga_engine_type - Kinds of engine

@@ -25,8 +25,8 @@ static struct xdma_channel *channel_at(struct mfpga_device *mdev, int direction,
 
 static bool block_exists(u32 id, unsigned int target, unsigned int channel)
 {
-	return FIELD_GET(XDMA_ID_CORE, id) == XDMA_CORE && FIELD_GET(XDMA_ID_TARGET, id) == target &&
-	       FIELD_GET(XDMA_ID_CHANNEL, id) == channel;
+	return FIELD_GET(XDMA_ID_CORE, id) == XDMA_CORE &&
+	       FIELD_GET(XDMA_ID_TARGET, id) == target && FIELD_GET(XDMA_ID_CHANNEL, id) == channel;
 }
 
 static int add_channels(struct mfpga_device *mdev, void __iomem *window, int direction)
@@ -160,7 +160,8 @@ static bool trial_copy(struct mfpga_device *mdev, struct xdma_channel *chan, dma
 		channel->ops->push(channel, host + at, card + at, TRIAL_PIECE);
 	channel->ops->kick(channel);
 
-	read_poll_timeout(pieces_finished, over, over, 100, TRIAL_TIMEOUT_US, false, channel, &left);
+	read_poll_timeout(pieces_finished, over, over, 100, TRIAL_TIMEOUT_US, false, channel,
+			  &left);
 	if (!left && !mdev->bridge.polled)
 		mdev->bridge.polled = !interrupt_arrives(mdev, before);
 	channel->ops->set_irq(channel, false);

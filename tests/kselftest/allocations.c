@@ -16,20 +16,25 @@ static int use_everything(int fd, uint32_t *words)
 	uint32_t host;
 	int ret;
 
-	ret = try_ioctl(fd, BO_CREATE, &board) ?: try_ioctl(fd, BO_CREATE, &rival) ?:
-		try_ioctl(fd, QUEUE_CREATE, &to) ?: try_ioctl(fd, QUEUE_CREATE, &compute) ?:
-		try_register(fd, words, SIZE, 0, &host);
+	ret = try_ioctl(fd, BO_CREATE, &board)		    ?:
+		      try_ioctl(fd, BO_CREATE, &rival)	    ?:
+		      try_ioctl(fd, QUEUE_CREATE, &to)	    ?:
+		      try_ioctl(fd, QUEUE_CREATE, &compute) ?:
+							      try_register(fd, words, SIZE, 0, &host);
 	if (ret || drmSyncobjCreate(fd, 0, &sync.handle))
 		return ret ?: -errno;
 	filler.id = to.id;
 	adder.id = compute.id;
 
 	ret = try_fill(&filler, board.handle, 0, SIZE, "\1", 1) ?:
-		try_copy(&filler, (struct drm_mfpga_copy){ host, board.handle, .size = 4 }, &sync);
+		      try_copy(&filler, (struct drm_mfpga_copy){ host, board.handle, .size = 4 },
+			       &sync);
 	sync.type = DRM_MFPGA_SYNC_WAIT_SYNCOBJ;
-	return ret ?: try_vadd(&adder, board.handle, board.handle, board.handle, 2, &sync) ?:
-		try_wait(&adder, 1, INT64_MAX) ?: try_write(fd, rival.handle, 0, words, 4) ?:
-		try_read(fd, board.handle, 0, words, SIZE);
+	return ret									    ?:
+		       try_vadd(&adder, board.handle, board.handle, board.handle, 2, &sync) ?:
+		       try_wait(&adder, 1, INT64_MAX)					    ?:
+		       try_write(fd, rival.handle, 0, words, 4)				    ?:
+		       try_read(fd, board.handle, 0, words, SIZE);
 }
 
 static void allow_all_faults(void)
@@ -75,7 +80,8 @@ TEST(a_failure_anywhere_gives_an_error_or_the_right_result)
 
 		errors += !!ret;
 		ASSERT_TRUE(!ret || (hit && (ret == -ENOMEM || ret == -EFAULT || ret == -ENOSPC)));
-		ASSERT_TRUE(ret || (words[0] == 42 && words[1] == 0x02020202 && words[2] == 0x01010101));
+		ASSERT_TRUE(ret ||
+			    (words[0] == 42 && words[1] == 0x02020202 && words[2] == 0x01010101));
 		eventually(!query_info(watcher).memory_used);
 	}
 	EXPECT_GT(errors, 30);

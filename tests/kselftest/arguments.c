@@ -166,8 +166,10 @@ TEST_F(typical, status_page_is_read_only)
 	void *page;
 
 	ASSERT_EQ(0, try_ioctl(self->fd, QUEUE_CREATE, &args));
-	EXPECT_EQ(MAP_FAILED, mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, self->fd, args.status_offset));
-	EXPECT_EQ(MAP_FAILED, mmap(NULL, 8192, PROT_READ, MAP_SHARED, self->fd, args.status_offset));
+	EXPECT_EQ(MAP_FAILED,
+		  mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, self->fd, args.status_offset));
+	EXPECT_EQ(MAP_FAILED,
+		  mmap(NULL, 8192, PROT_READ, MAP_SHARED, self->fd, args.status_offset));
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, 4096, PROT_READ, MAP_SHARED, self->fd, 0));
 	page = mmap(NULL, 4096, PROT_READ, MAP_SHARED, self->fd, args.status_offset);
 	ASSERT_NE(MAP_FAILED, page);
@@ -182,7 +184,8 @@ TEST_F(typical, submit_copy)
 	struct {
 		struct drm_mfpga_copy op;
 		uint64_t future;
-	} copy = { { host_buffer(self->fd, 100, &data), board_buffer(self->fd, 200), 0, 100, 100 } };
+	} copy = { { host_buffer(self->fd, 100, &data), board_buffer(self->fd, 200), 0, 100,
+		     100 } };
 	struct drm_mfpga_job job = { queue.id, DRM_MFPGA_JOB_COPY, DRM_MFPGA_ARRAY(&copy, 1) };
 	struct drm_mfpga_submit args = { .jobs = DRM_MFPGA_ARRAY(&job, 1) };
 
@@ -331,7 +334,8 @@ TEST_F(typical, wait)
 TEST_F(typical, transfer)
 {
 	char data[100] = "";
-	struct drm_mfpga_transfer args = { board_buffer(self->fd, 200), 0, 100, (uintptr_t)data, 100 };
+	struct drm_mfpga_transfer args = { board_buffer(self->fd, 200), 0, 100, (uintptr_t)data,
+					   100 };
 
 #define CALL try_ioctl(self->fd, TRANSFER, &args)
 	EXPECT_REFUSED(ENOENT, CALL, args.handle, 99);
@@ -354,9 +358,11 @@ TEST_F(typical, longer_and_shorter_structures)
 	} longer = { { .size = 1 } };
 	uint64_t shorter = 0;
 
-	EXPECT_EQ(0, ioctl(self->fd, DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_BO_CREATE, longer), &longer));
+	EXPECT_EQ(0, ioctl(self->fd, DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_BO_CREATE, longer),
+			   &longer));
 	EXPECT_NE(0, longer.args.handle);
-	EXPECT_EQ(0, ioctl(self->fd, DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_DEV_QUERY, shorter), &shorter));
+	EXPECT_EQ(0, ioctl(self->fd, DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_DEV_QUERY, shorter),
+			   &shorter));
 	EXPECT_EQ(sizeof(struct drm_mfpga_info), shorter >> 32);
 }
 

@@ -135,7 +135,8 @@ TEST_F(wide, a_job_that_cannot_fit_is_refused)
 TEST_F(wide, a_job_rearranges_its_own_buffers)
 {
 	struct queue queue = open_queue(self->fd, COMPUTE, VADD, FENCED);
-	uint32_t front = board_buffer(self->fd, 20 * MIB), middle = board_buffer(self->fd, 20 * MIB);
+	uint32_t front = board_buffer(self->fd, 20 * MIB),
+		 middle = board_buffer(self->fd, 20 * MIB);
 	uint32_t large = board_buffer(self->fd, 40 * MIB), sum = board_buffer(self->fd, 4);
 	const uint32_t seven = 7;
 
@@ -203,7 +204,8 @@ TEST_F(typical, read_only_memory_is_never_written)
 	char text[] = "text";
 
 	ASSERT_EQ(0, try_register(self->fd, text, 5, DRM_MFPGA_REGISTER_READ_ONLY, &host));
-	EXPECT_EQ(-EACCES, try_copy(&from, (struct drm_mfpga_copy){ board, host, .size = 5 }, NULL));
+	EXPECT_EQ(-EACCES,
+		  try_copy(&from, (struct drm_mfpga_copy){ board, host, .size = 5 }, NULL));
 	ASSERT_EQ(0, try_copy(&to, (struct drm_mfpga_copy){ host, board, .size = 5 }, NULL));
 	ASSERT_EQ(0, finish(&to));
 	EXPECT_TRUE(buffer_holds(self->fd, board, 0, "text", 5));

@@ -106,12 +106,14 @@ static uint32_t word_beyond_buffers(int fd)
 	struct queue queue = open_queue(fd, COMPUTE, VADD, FENCED);
 	uint32_t own = board_buffer(fd, 4), word;
 	const struct drm_mfpga_write writes[] = { { 0x34, 1 } };
-	const struct drm_mfpga_reloc relocs[] = { { 0x10, own, MIB }, { 0x1c, own }, { 0x28, own } };
+	const struct drm_mfpga_reloc relocs[] = { { 0x10, own, MIB },
+						  { 0x1c, own },
+						  { 0x28, own } };
 	const struct drm_mfpga_launch op = { 0, VADD, DRM_MFPGA_ARRAY(writes, 1),
 					     DRM_MFPGA_ARRAY(relocs, 3) };
 
-	must(!try_submit(&queue, DRM_MFPGA_JOB_LAUNCH, (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1),
-			 NULL));
+	must(!try_submit(&queue, DRM_MFPGA_JOB_LAUNCH,
+			 (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), NULL));
 	must(!finish(&queue));
 	word = read_word(fd, own);
 	munmap((void *)queue.status, 1);

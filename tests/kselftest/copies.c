@@ -6,9 +6,9 @@
 
 #include "fixture.h"
 
-#define GUARD 64
+#define GUARD 64UL
 
-static const size_t sizes[] = { 1,     2,     63,	 4095,	    4096,	4097,	16383,
+static const size_t sizes[] = { 1,     2,     63,    4095,    4096,	  4097,	      16383,
 				16384, 32768, 32769, MIB - 1, MIB + 4097, 3 * MIB + 1 };
 
 TEST_F(each, transfers_of_any_size_and_alignment)
@@ -31,7 +31,8 @@ TEST_F(each, transfers_of_any_size_and_alignment)
 		memset(back + skew, 0, size + 2 * GUARD);
 		ASSERT_EQ(0, try_read(self->fd, buffer, at, back + skew + GUARD, size));
 		ASSERT_EQ(0, memcmp(back + skew + GUARD, model + at, size));
-		ASSERT_TRUE(is_zero(back + skew, GUARD) && is_zero(back + skew + GUARD + size, GUARD));
+		ASSERT_TRUE(is_zero(back + skew, GUARD) &&
+			    is_zero(back + skew + GUARD + size, GUARD));
 	}
 }
 
@@ -52,7 +53,8 @@ TEST_F(each, copies_of_any_size_and_alignment)
 
 		random_fill(&seed, in + a, size);
 		memset(out + c - GUARD, 0, size + 2 * GUARD);
-		ASSERT_EQ(0, try_copy(&to, (struct drm_mfpga_copy){ source, buffer, a, b, size }, NULL));
+		ASSERT_EQ(0, try_copy(&to, (struct drm_mfpga_copy){ source, buffer, a, b, size },
+				      NULL));
 		written = after(&to);
 		ASSERT_EQ(0, try_copy(&from, (struct drm_mfpga_copy){ buffer, target, b, c, size },
 				      &written));
@@ -97,14 +99,16 @@ TEST_F(each, a_batch_longer_than_the_ring_runs_in_order)
 	random_fill(&seed, data, room);
 	for (int job = 0; job < 3; job++) {
 		for (size_t i = 0; i < ARRAY_SIZE(ops); i++) {
-			ops[i] = (struct drm_mfpga_copy){ host, buffer, random_below(&seed, room - 300),
+			ops[i] = (struct drm_mfpga_copy){ host, buffer,
+							  random_below(&seed, room - 300),
 							  random_below(&seed, room - 300),
 							  random_below(&seed, 300) };
 			memcpy(model + ops[i].dst_offset, data + ops[i].src_offset, ops[i].size);
 		}
-		ASSERT_EQ(0, try_submit(&queue, DRM_MFPGA_JOB_COPY,
-					(struct drm_mfpga_array)DRM_MFPGA_ARRAY(ops, ARRAY_SIZE(ops)),
-					NULL));
+		ASSERT_EQ(0,
+			  try_submit(&queue, DRM_MFPGA_JOB_COPY,
+				     (struct drm_mfpga_array)DRM_MFPGA_ARRAY(ops, ARRAY_SIZE(ops)),
+				     NULL));
 	}
 	ASSERT_EQ(0, finish(&queue));
 	EXPECT_TRUE(buffer_holds(self->fd, buffer, 0, model, room));
@@ -155,7 +159,8 @@ TEST_F(typical, a_transfer_stops_at_bad_memory)
 {
 	const size_t size = 4 * MIB;
 	uint8_t *data = scattered_pages(size);
-	struct drm_mfpga_transfer args = { board_buffer(self->fd, size), 0, 0, (uintptr_t)data, size };
+	struct drm_mfpga_transfer args = { board_buffer(self->fd, size), 0, 0, (uintptr_t)data,
+					   size };
 
 	ASSERT_EQ(0, mprotect(data + 3 * MIB, MIB, PROT_NONE));
 	EXPECT_EQ(-EFAULT, try_ioctl(self->fd, TRANSFER, &args));
@@ -196,7 +201,8 @@ TEST_F(wide, channels_run_at_once)
 	uint32_t word = 0, host = register_memory(self->fd, &word, 4);
 
 	for (int i = 0; i < 7; i++)
-		queues[i] = open_queue(self->fd, i < 3 ? TO_BOARD : FROM_BOARD, (i + 1) % 4, FENCED);
+		queues[i] =
+			open_queue(self->fd, i < 3 ? TO_BOARD : FROM_BOARD, (i + 1) % 4, FENCED);
 	read_word(self->fd, stalled_buffer);
 	read_word(self->fd, buffer);
 	lab_set(WIDE, "h2c-fault=stall");
@@ -205,7 +211,8 @@ TEST_F(wide, channels_run_at_once)
 	usleep(50000);
 
 	for (int i = 0; i < 7; i++) {
-		struct drm_mfpga_copy op = { i < 3 ? host : buffer, i < 3 ? buffer : host, .size = 4 };
+		struct drm_mfpga_copy op = { i < 3 ? host : buffer, i < 3 ? buffer : host,
+					     .size = 4 };
 
 		ASSERT_EQ(0, try_copy(&queues[i], op, NULL));
 		ASSERT_EQ(0, finish(&queues[i]));

@@ -8,7 +8,10 @@
 #define ROUNDS 20
 #define POLL_US "/sys/module/mfpga/parameters/poll_us"
 
-FIXTURE(counted) { int fd; };
+FIXTURE(counted)
+{
+	int fd;
+};
 
 /* Polling for longer keeps the counts from depending on the machine's speed. */
 FIXTURE_SETUP(counted)
@@ -117,8 +120,9 @@ TEST(scattered_pages_are_fetched_in_blocks_without_credits_too)
 		ops[i] = (struct drm_mfpga_copy){ host, board, 0, i * 4096, 1 };
 	read_word(fd, board);
 	before = lab_counters(WARY);
-	ASSERT_EQ(0, try_submit(&queue, DRM_MFPGA_JOB_COPY,
-				(struct drm_mfpga_array)DRM_MFPGA_ARRAY(ops, ARRAY_SIZE(ops)), NULL));
+	ASSERT_EQ(0,
+		  try_submit(&queue, DRM_MFPGA_JOB_COPY,
+			     (struct drm_mfpga_array)DRM_MFPGA_ARRAY(ops, ARRAY_SIZE(ops)), NULL));
 	ASSERT_EQ(0, finish(&queue));
 	EXPECT_LE(lab_counters_since(WARY, &before).fetches, 2048 / 16 + 1);
 }

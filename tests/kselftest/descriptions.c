@@ -60,6 +60,7 @@ FIXTURE_SETUP(described)
 	ASSERT_GT(read(file, &self->good, sizeof(self->good)), 0);
 	self->bad = self->good;
 	self->log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	must(self->log >= 0);
 	lseek(self->log, 0, SEEK_END);
 	lab_unbind(MUTE);
 }
@@ -69,13 +70,13 @@ FIXTURE_TEARDOWN(described)
 	EXPECT_TRUE(binds_with(self->path, &self->good, self->good.header.size));
 }
 
-#define EXPECT_REFUSED(field, value, reason)                                           \
-	do {                                                                           \
-		self->bad = self->good;                                                \
-		self->bad.field = (value);                                             \
-		seal(&self->bad);                                                      \
+#define EXPECT_REFUSED(field, value, reason)                                              \
+	do {                                                                              \
+		self->bad = self->good;                                                   \
+		self->bad.field = (value);                                                \
+		seal(&self->bad);                                                         \
 		ASSERT_FALSE(binds_with(self->path, &self->bad, self->good.header.size)); \
-		EXPECT_TRUE(logged(self->log, reason));                                \
+		EXPECT_TRUE(logged(self->log, reason));                                   \
 	} while (0)
 
 TEST_F(described, without_one_the_card_is_not_touched)
@@ -147,7 +148,8 @@ TEST_F(described, a_description_that_does_not_match_the_card_is_caught)
 
 TEST_F(described, optional_records_are_skipped)
 {
-	const struct mfpga_desc_record optional = { MFPGA_DESC_OPTIONAL | 7, sizeof(optional), ~0U };
+	const struct mfpga_desc_record optional = { MFPGA_DESC_OPTIONAL | 7, sizeof(optional),
+						    ~0U };
 
 	memcpy((char *)&self->bad + self->bad.header.size, &optional, sizeof(optional));
 	self->bad.header.size += sizeof(optional);

@@ -20,7 +20,8 @@ static bool kernel_works(int fd, uint32_t kernel)
 	struct queue queue = open_queue(fd, COMPUTE, kernel, LONG_RUNNING);
 	uint32_t out = board_buffer(fd, 4);
 
-	return !try_delay(&queue, 2000, 77, out, NULL) && !finish(&queue) && read_word(fd, out) == 77;
+	return !try_delay(&queue, 2000, 77, out, NULL) && !finish(&queue) &&
+	       read_word(fd, out) == 77;
 }
 
 TEST_F(each, dma_errors_fail_the_transfer)
@@ -61,7 +62,8 @@ TEST_F(each, jobs_beside_a_failed_one_run_again)
 
 	for (int i = 0; i < 3; i++) {
 		queues[i] = open_queue(self->fd, TO_BOARD, 0, FENCED);
-		ops[i] = (struct drm_mfpga_fill){ placed_buffer(self->fd, 4), 4, (uintptr_t)"word", 0, 4 };
+		ops[i] = (struct drm_mfpga_fill){ placed_buffer(self->fd, 4), 4, (uintptr_t)"word",
+						  0, 4 };
 		jobs[i] = (struct drm_mfpga_job){ queues[i].id, DRM_MFPGA_JOB_FILL,
 						  DRM_MFPGA_ARRAY(&ops[i], 1) };
 	}
@@ -114,7 +116,7 @@ TEST_F(typical, a_failed_move_makes_the_mapping_raise_sigbus)
 	lab_set(TYPICAL, "c2h-fault=card-error");
 	child = fork();
 	if (!child)
-		_exit(*mapping);
+		_exit(*mapping != 0);
 	EXPECT_EQ(SIGBUS, WTERMSIG(reap(child)));
 	ASSERT_EQ(0, try_write(self->fd, buffer, 0, "\5\0\0", 4));
 	EXPECT_EQ(5, *mapping);
@@ -246,7 +248,8 @@ static _Noreturn void keep_busy(unsigned int board, int ready)
 	must(!try_delay(&compute, FOREVER, 0, board_buffer(fd, 4), NULL));
 	must(write(ready, "", 1) == 1);
 	for (;;)
-		must(!try_write(fd, buffer, 0, data, 6 * MIB) && !try_read(fd, buffer, 0, data, 6 * MIB));
+		must(!try_write(fd, buffer, 0, data, 6 * MIB) &&
+		     !try_read(fd, buffer, 0, data, 6 * MIB));
 }
 
 TEST_F(each, a_killed_process_leaves_nothing_behind)

@@ -25,21 +25,31 @@ enum {
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT TIMEOUT_S
 
-#define BOARD_FIXTURE(name)                                              \
-	FIXTURE(name) { int fd; };                                       \
-	FIXTURE_VARIANT(name) { unsigned int board; };                   \
-	FIXTURE_SETUP(name)                                              \
-	{                                                                \
-		lab_become(LAB_UID);                                     \
-		self->fd = lab_open(variant->board);                     \
-		ASSERT_EQ(0, try_claim(self->fd, 0));                    \
-	}                                                                \
-	FIXTURE_TEARDOWN(name)                                           \
-	{                                                                \
-		close(self->fd);                                         \
+#define BOARD_FIXTURE(name)                           \
+	FIXTURE(name)                                 \
+	{                                             \
+		int fd;                               \
+	};                                            \
+	FIXTURE_VARIANT(name)                         \
+	{                                             \
+		unsigned int board;                   \
+	};                                            \
+	FIXTURE_SETUP(name)                           \
+	{                                             \
+		lab_become(LAB_UID);                  \
+		self->fd = lab_open(variant->board);  \
+		ASSERT_EQ(0, try_claim(self->fd, 0)); \
+	}                                             \
+	FIXTURE_TEARDOWN(name)                        \
+	{                                             \
+		close(self->fd);                      \
 	}
 
-#define ON_BOARD(name, which) FIXTURE_VARIANT_ADD(name, on_##which){ .board = (which) }
+#define ON_BOARD(name, which)                 \
+	FIXTURE_VARIANT_ADD(name, on_##which) \
+	{                                     \
+		.board = (which)              \
+	}
 
 /* Tests of the fixture "typical", "wide" or "each" run on that board, or on all four. */
 BOARD_FIXTURE(typical)
@@ -79,7 +89,8 @@ static inline bool round_trip_works(int fd)
 	const size_t size = 300 * KIB;
 	uint32_t buffer = board_buffer(fd, size);
 	void *data = random_bytes(now_ns(), size);
-	bool works = !try_write(fd, buffer, 0, data, size) && buffer_holds(fd, buffer, 0, data, size);
+	bool works = !try_write(fd, buffer, 0, data, size) &&
+		     buffer_holds(fd, buffer, 0, data, size);
 
 	close_buffer(fd, buffer);
 	free(data);

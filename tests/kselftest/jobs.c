@@ -44,7 +44,9 @@ TEST_F(each, saxpy_with_offsets_of_both_signs)
 /* Durations on both sides of the change from polling to interrupts, in both directions. */
 TEST_F(each, every_kind_of_control_block)
 {
-	static const uint32_t delays[] = { 0, 0, 3000, 3000, 3000, 0, 0, 0, 0, 0, 100, 200, 300, 400 };
+	static const uint32_t delays[] = {
+		0, 0, 3000, 3000, 3000, 0, 0, 0, 0, 0, 100, 200, 300, 400
+	};
 	uint32_t out = board_buffer(self->fd, 4), value = 0;
 
 	for (uint32_t kernel = DELAY; kernel <= DELAY_NO_RESET; kernel++) {
@@ -181,8 +183,10 @@ TEST_F(typical, results_carry_timestamps)
 TEST_F(each, an_eventfd_announces_a_job)
 {
 	int event = eventfd(0, 0);
-	struct queue queue = create_queue(self->fd, (struct drm_mfpga_queue_create){
-		COMPUTE, DELAY, LONG_RUNNING | DRM_MFPGA_QUEUE_EVENTFD, .eventfd = event });
+	struct queue queue = create_queue(
+		self->fd, (struct drm_mfpga_queue_create){ COMPUTE, DELAY,
+							   LONG_RUNNING | DRM_MFPGA_QUEUE_EVENTFD,
+							   .eventfd = event });
 	struct drm_mfpga_wait args = { queue.id, DRM_MFPGA_WAIT_NOTIFY, 2 };
 	uint32_t out = board_buffer(self->fd, 4);
 	eventfd_t count;

@@ -97,7 +97,8 @@ static void step(struct world *world)
 	case 3 ... 4:
 		memcpy(model, world->staging + at % 4096, size);
 		must(!try_copy(&world->to,
-			       (struct drm_mfpga_copy){ world->host, buffer->handle, at % 4096, at, size },
+			       (struct drm_mfpga_copy){ world->host, buffer->handle, at % 4096, at,
+							size },
 			       chain(world, &world->to)));
 		break;
 	case 5:
@@ -136,7 +137,8 @@ static _Noreturn void live(unsigned int board, unsigned int index)
 		step(&world);
 	settle(&world);
 	for (int i = 0; i < BUFFERS; i++)
-		must(buffer_holds(world.fd, world.buffers[i].handle, 0, world.buffers[i].model, KEPT));
+		must(buffer_holds(world.fd, world.buffers[i].handle, 0, world.buffers[i].model,
+				  KEPT));
 	must(!world.to.status->failures && !world.compute.status->failures);
 	_exit(0);
 }

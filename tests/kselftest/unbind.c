@@ -5,13 +5,20 @@
 
 #include "fixture.h"
 
-FIXTURE(unbound) {};
-FIXTURE_VARIANT(unbound) { unsigned int board; };
+FIXTURE(unbound)
+{
+	int fd;
+};
+FIXTURE_VARIANT(unbound)
+{
+	unsigned int board;
+};
 ON_BOARD(unbound, WIDE);
 ON_BOARD(unbound, WARY);
 
 FIXTURE_SETUP(unbound)
 {
+	self->fd = lab_open(variant->board);
 }
 
 FIXTURE_TEARDOWN(unbound)
@@ -22,7 +29,7 @@ FIXTURE_TEARDOWN(unbound)
 
 TEST_F(unbound, open_files_get_enodev)
 {
-	int fd = lab_open(variant->board);
+	int fd = self->fd;
 	uint32_t buffer = board_buffer(fd, MIB);
 	struct drm_mfpga_bo_create create = { .size = 1 };
 
@@ -36,7 +43,7 @@ TEST_F(unbound, open_files_get_enodev)
 
 TEST_F(unbound, mappings_stay_harmless)
 {
-	int fd = lab_open(variant->board);
+	int fd = self->fd;
 	uint32_t buffer = board_buffer(fd, MIB);
 	char *board = map_buffer(fd, buffer, MIB), *host;
 
@@ -51,7 +58,7 @@ TEST_F(unbound, mappings_stay_harmless)
 
 TEST_F(unbound, every_job_ends_and_every_fence_signals)
 {
-	int fd = lab_open(variant->board), other = lab_open(TYPICAL), file;
+	int fd = self->fd, other = lab_open(TYPICAL), file;
 	struct queue running = open_queue(fd, COMPUTE, DELAY, FENCED);
 	struct queue waiting = open_queue(fd, TO_BOARD, 0, LONG_RUNNING);
 	struct drm_mfpga_sync signal = { DRM_MFPGA_SYNC_SIGNAL_SYNCOBJ }, wait;
@@ -121,7 +128,7 @@ TEST_F(unbound, threads_are_stopped_mid_transfer)
 
 TEST_F(unbound, a_stuck_channel_fails_the_board_until_it_is_reset)
 {
-	int fd = lab_open(variant->board);
+	int fd = self->fd;
 	uint32_t buffer = board_buffer(fd, 4), word;
 	char reset[64];
 

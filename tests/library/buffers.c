@@ -111,7 +111,8 @@ static void queued_work_may_need_more_than_the_board_has(void **state)
 	for (int round = 0; round < 2; round++) {
 		for (uint32_t i = 0; i < 6; i++) {
 			buffers[i] = round ? buffers[i] : new_buffer(25 * MIB);
-			ok(mfpga_enqueue_launch(queues[2], new_delay("delay", 3000, round + i, buffers[i]),
+			ok(mfpga_enqueue_launch(queues[2],
+						new_delay("delay", 3000, round + i, buffers[i]),
 						NULL, NULL));
 		}
 	}

@@ -82,11 +82,11 @@ static void more_commands_than_any_ring_holds(void **state)
 	for (size_t run = 1; run <= 1000; run *= 1000) {
 		memset(back, 0, count * size);
 		for (size_t i = 0; i < count; i++)
-			ok(mfpga_enqueue_write(queues[1], buffers[i / run % 2], i * size, data + i * size,
-					       size, NULL, NULL));
+			ok(mfpga_enqueue_write(queues[1], buffers[i / run % 2], i * size,
+					       data + i * size, size, NULL, NULL));
 		for (size_t i = 0; i < count; i++)
-			ok(mfpga_enqueue_read(queues[1], buffers[i / run % 2], i * size, back + i * size,
-					      size, NULL, NULL));
+			ok(mfpga_enqueue_read(queues[1], buffers[i / run % 2], i * size,
+					      back + i * size, size, NULL, NULL));
 		ok(mfpga_queue_finish(queues[1]));
 		assert_true(!memcmp(data, back, count * size));
 		data[0]++;
@@ -169,7 +169,8 @@ static void *double_and_check(void *arg)
 
 		random_fill(&seed, data, count * sizeof(*data));
 		must(!mfpga_kernel_set_value(kernel, "n", &count, sizeof(count)));
-		must(!mfpga_enqueue_write(queue, buffer, 0, data, count * sizeof(*data), NULL, NULL));
+		must(!mfpga_enqueue_write(queue, buffer, 0, data, count * sizeof(*data), NULL,
+					  NULL));
 		must(!mfpga_enqueue_launch(queue, kernel, NULL, NULL));
 		must(!mfpga_read(queue, buffer, 0, back, count * sizeof(*data)));
 		while (count--)
@@ -187,7 +188,8 @@ static void threads_share_a_context_and_its_queues(void **state)
 
 	for (int i = 0; i < 6; i++) {
 		tallies[i] = i;
-		assert_int_equal(pthread_create(&threads[i], NULL, double_and_check, &tallies[i]), 0);
+		assert_int_equal(pthread_create(&threads[i], NULL, double_and_check, &tallies[i]),
+				 0);
 	}
 	for (int i = 0; i < 6; i++) {
 		pthread_join(threads[i], NULL);

@@ -22,8 +22,10 @@ static void bad_arguments(void **state)
 	refused(EINVAL, "NULL", mfpga_write(queues[0], NULL, 0, data, 1));
 	refused(EFAULT, "not accessible", mfpga_read(queues[0], buffer, 0, (void *)"const", 4));
 	refused(EINVAL, "not 3", mfpga_enqueue_fill(queues[0], buffer, 0, 9, "abc", 3, NULL, NULL));
-	refused(EINVAL, "overlap", mfpga_enqueue_copy(queues[0], buffer, 9, buffer, 0, 10, NULL, NULL));
-	refused(ENOMEM, "memlock", mfpga_memory_register(context, malloc(3 * MIB), 3 * MIB, 0, &memory));
+	refused(EINVAL, "overlap",
+		mfpga_enqueue_copy(queues[0], buffer, 9, buffer, 0, 10, NULL, NULL));
+	refused(ENOMEM, "memlock",
+		mfpga_memory_register(context, malloc(3 * MIB), 3 * MIB, 0, &memory));
 	ok(mfpga_memory_register(context, data, 100, 0, &memory));
 	refused(EEXIST, "already", mfpga_memory_register(context, data + 99, 2, 0, &memory));
 	assert_holds(queues[0], buffer, 0, data, 100);

@@ -55,7 +55,8 @@ static struct mfpga_event **conflicts(const struct command *command)
 	struct mfpga_event **next = events;
 
 	for (const struct command *other = world.commands; other < command; other++)
-		if (overlap(other->writes, command->reads) || overlap(other->writes, command->writes) ||
+		if (overlap(other->writes, command->reads) ||
+		    overlap(other->writes, command->writes) ||
 		    overlap(other->reads, command->writes))
 			*next++ = other->event;
 	*next = NULL;
@@ -129,7 +130,8 @@ static char *enqueue(struct command *command, size_t *size)
 		command->reads = source;
 		memcpy(model, model_of(source), *size);
 		ok(mfpga_enqueue_copy(queue, buffer, offset, world.buffers[source.buffer],
-				      source.first * CELL, *size, conflicts(command), &command->event));
+				      source.first * CELL, *size, conflicts(command),
+				      &command->event));
 		return NULL;
 	default:
 		command->reads = source;
@@ -168,7 +170,9 @@ static void random_commands_match_the_model(void **state)
 	alarm(steps);
 	world.seed = lab_setting("MFPGA_SEED", 1);
 	for (int i = 0; i < QUEUES; i++)
-		world.queues[i] = i < BOARDS ? queues[i] : new_queue(i % 2, i % 3 ? MFPGA_QUEUE_OUT_OF_ORDER : 0);
+		world.queues[i] = i < BOARDS ?
+					  queues[i] :
+					  new_queue(i % 2, i % 3 ? MFPGA_QUEUE_OUT_OF_ORDER : 0);
 	for (int i = 0; i < BUFFERS; i++)
 		world.buffers[i] = new_buffer(CELLS * CELL);
 	ok(mfpga_kernel_create(context, "vadd", &world.vadd));

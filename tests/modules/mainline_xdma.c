@@ -123,7 +123,8 @@ static struct platform_device *add_xdma_device(struct pci_dev *pdev, int vectors
 	static const char *const names[] = { "h2c0", "c2h0", "h2c1", "c2h1",
 					     "h2c2", "c2h2", "h2c3", "c2h3" };
 	const struct resource resources[] = {
-		DEFINE_RES_MEM(pci_resource_start(pdev, XDMA_BAR), pci_resource_len(pdev, XDMA_BAR)),
+		DEFINE_RES_MEM(pci_resource_start(pdev, XDMA_BAR),
+			       pci_resource_len(pdev, XDMA_BAR)),
 		DEFINE_RES_NAMED(pci_irq_vector(pdev, 0), vectors, NULL, IORESOURCE_IRQ),
 	};
 	const struct xdma_platdata data = {
@@ -133,9 +134,9 @@ static struct platform_device *add_xdma_device(struct pci_dev *pdev, int vectors
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(channel_map); i++)
-		channel_map[i] = (struct dma_slave_map){
-			pci_name(pdev), names[i], XDMA_FILTER_PARAM(i % 2 ? &from_card : &to_card)
-		};
+		channel_map[i] =
+			(struct dma_slave_map){ pci_name(pdev), names[i],
+						XDMA_FILTER_PARAM(i % 2 ? &from_card : &to_card) };
 	return platform_device_register_resndata(&pdev->dev, "xdma", PLATFORM_DEVID_AUTO, resources,
 						 ARRAY_SIZE(resources), &data, sizeof(data));
 }
@@ -161,7 +162,8 @@ static int check_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	return ret;
 }
 
-static const struct pci_device_id check_ids[] = { { PCI_DEVICE(PCI_VENDOR_ID_XILINX, 0x903f) }, {} };
+static const struct pci_device_id check_ids[] = { { PCI_DEVICE(PCI_VENDOR_ID_XILINX, 0x903f) },
+						  {} };
 
 static struct pci_driver check_driver = {
 	.name = KBUILD_MODNAME,

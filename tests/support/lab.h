@@ -16,9 +16,9 @@
 
 #define LAB_UID 1000
 
-#define must(condition)                                                         \
-	do {                                                                    \
-		if (!(condition))                                               \
+#define must(condition)                                                      \
+	do {                                                                 \
+		if (!(condition))                                            \
 			err(1, "%s:%d: %s", __FILE__, __LINE__, #condition); \
 	} while (0)
 

@@ -134,8 +134,8 @@ int try_submit(const struct queue *queue, uint32_t type, struct drm_mfpga_array 
 
 int try_copy(const struct queue *queue, struct drm_mfpga_copy op, const struct drm_mfpga_sync *sync)
 {
-	return try_submit(queue, DRM_MFPGA_JOB_COPY, (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1),
-			  sync);
+	return try_submit(queue, DRM_MFPGA_JOB_COPY,
+			  (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), sync);
 }
 
 int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64_t size,
@@ -143,8 +143,8 @@ int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64
 {
 	struct drm_mfpga_fill op = { handle, pattern_size, (uintptr_t)pattern, offset, size };
 
-	return try_submit(queue, DRM_MFPGA_JOB_FILL, (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1),
-			  NULL);
+	return try_submit(queue, DRM_MFPGA_JOB_FILL,
+			  (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), NULL);
 }
 
 static int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
@@ -181,7 +181,8 @@ int try_vadd(const struct queue *queue, uint32_t a, uint32_t b, uint32_t sum, ui
 /* A wait for the queue's latest job. */
 struct drm_mfpga_sync after(const struct queue *queue)
 {
-	return (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB, queue->id, queue->status->submitted };
+	return (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB, queue->id,
+					queue->status->submitted };
 }
 
 int try_wait(const struct queue *queue, uint64_t job, int64_t deadline)

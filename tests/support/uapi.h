@@ -51,7 +51,8 @@ void cancel_queue(const struct queue *queue);
 
 int try_submit(const struct queue *queue, uint32_t type, struct drm_mfpga_array ops,
 	       const struct drm_mfpga_sync *sync);
-int try_copy(const struct queue *queue, struct drm_mfpga_copy op, const struct drm_mfpga_sync *sync);
+int try_copy(const struct queue *queue, struct drm_mfpga_copy op,
+	     const struct drm_mfpga_sync *sync);
 int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64_t size,
 	     const void *pattern, uint32_t pattern_size);
 int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, uint32_t out,

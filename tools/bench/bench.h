@@ -11,10 +11,10 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
-#define ok(call)                                          \
-	do {                                              \
-		if (call)                                 \
-			errx(1, "%s", mfpga_error());     \
+#define ok(call)                                      \
+	do {                                          \
+		if (call)                             \
+			errx(1, "%s", mfpga_error()); \
 	} while (0)
 
 enum driver { MFPGA, AMD_IRQ, AMD_POLLED, DRIVERS };

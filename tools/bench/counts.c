@@ -145,7 +145,8 @@ static void long_launches(void *unused)
 	accesses = (double)(used.reads + used.writes) / WAITS;
 	verdict(met_if(accesses <= 10 && busy < 10),
 		"waiting for a 10 ms kernel: %.1f register accesses and %.1f%% of a CPU, target 10 and 10%% (median %.2f ms, p99 %.2f ms)",
-		accesses, busy, percentile(times, WAITS, 0.5) / 1e6, percentile(times, WAITS, 0.99) / 1e6);
+		accesses, busy, percentile(times, WAITS, 0.5) / 1e6,
+		percentile(times, WAITS, 0.99) / 1e6);
 }
 
 void bench_counts(void)

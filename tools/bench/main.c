@@ -75,10 +75,8 @@ void load_driver(enum driver driver)
 		[AMD_POLLED] = "insmod \"$1\" poll_mode=1; chmod 666 /dev/xdma0_*2*",
 	};
 
-	shell("for m in mfpga xdma; do [ ! -d /sys/module/$m ] || rmmod $m; done;"
-	      "for card in /sys/bus/pci/devices/*; do"
-	      " [ $(cat $card/vendor) != 0x10ee ] || echo 1 >$card/reset; done",
-	      "");
+	shell("for m in mfpga xdma; do [ ! -d /sys/module/$m ] || rmmod $m; done", "");
+	shell("for card in /sys/bus/pci/devices/0000:0[1-9]*; do echo 1 >$card/reset; done", "");
 	shell(scripts[driver], driver == MFPGA ? OWN_MODULE : peer_module);
 	if (driver == MFPGA)
 		run_as_user(await_boards, NULL);
@@ -171,7 +169,8 @@ int main(int argc, char **argv)
 		benchmarks[i].run();
 	}
 	if (!any)
-		errx(2, "no benchmark '%s'; there is the group dma, of transfers, paced, counts and saxpy",
+		errx(2,
+		     "no benchmark '%s'; there is the group dma, of transfers, paced, counts and saxpy",
 		     wanted);
 	printf("%u met, %u missed, %u not run\n", tally[MET], tally[MISSED], tally[NOT_RUN]);
 	return tally[MISSED] != 0;

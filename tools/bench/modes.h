@@ -25,6 +25,8 @@ struct mode {
 	/* A blocking mode moves one transfer; the others, the whole pass. */
 	void (*move_one)(const struct pass *pass, size_t i);
 	void (*move_all)(const struct pass *pass);
+	/* Checks a read against what was written, if they are not meant to be the same. */
+	bool (*check)(const struct pass *read, const char *written);
 };
 
 extern const struct mode library_blocking, library_queued, library_registered;

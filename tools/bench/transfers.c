@@ -13,9 +13,9 @@
 #define MIN_TIME_NS (100 * NS_PER_MS)
 #define MAX_SAMPLES 65536
 
-static const size_t sizes[] = { 64,	  256,	   KIB,	     4 * KIB,  16 * KIB,  40000,
-				64 * KIB, 100000,  256 * KIB, MIB,     3000000,   16 * MIB,
-				64 * MIB, 256 * MIB, GIB };
+static const size_t sizes[] = { 64,	 256,	   KIB,	     4 * KIB,	16 * KIB,
+				40000,	 64 * KIB, 100000,   256 * KIB, MIB,
+				3000000, 16 * MIB, 64 * MIB, 256 * MIB, GIB };
 
 enum { BLOCKING, QUEUED, REGISTERED, IOCTL_BLOCKING, IOCTL_REGISTERED, FIRST_AMD };
 
@@ -126,7 +126,8 @@ static void measure(size_t who, size_t size_index, char *areas[2], uint64_t *see
 		if (mode->end)
 			mode->end();
 	}
-	if (memcmp(areas[0], areas[1], pass.count * pass.size) != 0)
+	if (mode->check ? !mode->check(&pass, areas[0]) :
+			  memcmp(areas[0], areas[1], pass.count * pass.size) != 0)
 		errx(1, "%s: transfers of %zu bytes came back wrong", mode->name, pass.size);
 }
 
@@ -153,14 +154,15 @@ static const char *name_of(size_t who)
 	static const char *const drivers[] = { "", "AMD interrupt, ", "AMD polled, " };
 	static char name[64];
 
-	snprintf(name, sizeof(name), "%s%s", drivers[contenders[who].driver], contenders[who].mode->name);
+	snprintf(name, sizeof(name), "%s%s", drivers[contenders[who].driver],
+		 contenders[who].mode->name);
 	return name;
 }
 
 static void print_table(void)
 {
-	printf("\n%10s %-4s %-28s %11s %11s %11s %8s %8s %8s\n", "bytes", "way", "mode", "median us",
-	       "p99 us", "CPU us", "reads", "writes", "irqs");
+	printf("\n%10s %-4s %-28s %11s %11s %11s %8s %8s %8s\n", "bytes", "way", "mode",
+	       "median us", "p99 us", "CPU us", "reads", "writes", "irqs");
 	for (size_t size = 0; size < ARRAY_SIZE(sizes); size++) {
 		for (size_t row = 0; row < 2 * ARRAY_SIZE(contenders); row++) {
 			size_t who = row % ARRAY_SIZE(contenders);
@@ -169,11 +171,11 @@ static void print_table(void)
 
 			if (r->transfers == 0)
 				continue;
-			printf("%10zu %-4s %-28s %11.1f %11.1f %11.1f %8.2f %8.2f %8.2f\n", sizes[size],
-			       from_board ? "from" : "to", name_of(who), time_of(who, size, from_board),
-			       percentile(r->p99s, rounds, 0.5), MAX(r->busy_ns, 0) / 1e3 / r->transfers,
-			       r->reads / r->transfers, r->writes / r->transfers,
-			       r->interrupts / r->transfers);
+			printf("%10zu %-4s %-28s %11.1f %11.1f %11.1f %8.2f %8.2f %8.2f\n",
+			       sizes[size], from_board ? "from" : "to", name_of(who),
+			       time_of(who, size, from_board), percentile(r->p99s, rounds, 0.5),
+			       MAX(r->busy_ns, 0) / 1e3 / r->transfers, r->reads / r->transfers,
+			       r->writes / r->transfers, r->interrupts / r->transfers);
 		}
 	}
 	putchar('\n');
@@ -213,9 +215,10 @@ static void judge(const char *work, size_t who, size_t bytes, double target)
 				worst = size;
 		peer = best_of_amd(worst, from_board);
 		verdict(met_if(ratio_of(who, worst, from_board) >= target),
-			"%s %s the board: %.2fx, target %gx (%zu bytes in %.1f us; %s: %.1f us)", work,
-			way, ratio_of(who, worst, from_board), target, sizes[worst],
-			time_of(who, worst, from_board), name_of(peer), time_of(peer, worst, from_board));
+			"%s %s the board: %.2fx, target %gx (%zu bytes in %.1f us; %s: %.1f us)",
+			work, way, ratio_of(who, worst, from_board), target, sizes[worst],
+			time_of(who, worst, from_board), name_of(peer),
+			time_of(peer, worst, from_board));
 	}
 }
 
@@ -225,7 +228,8 @@ void bench_transfers(void)
 	rounds = MIN(MAX(lab_setting("MFPGA_ROUNDS", 5), 1), MAX_ROUNDS);
 	for (round_now = 0; round_now < rounds; round_now++) {
 		fprintf(stderr, "transfers: round %u of %u\n", round_now + 1, rounds);
-		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ); driver++) {
+		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ);
+		     driver++) {
 			load_driver(driver);
 			run_as_user(run_round, &driver);
 		}

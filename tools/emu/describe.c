@@ -27,7 +27,7 @@ static struct mfpga_desc_window window(uint32_t bar, uint64_t offset, uint32_t s
 
 static void emit_arg(FILE *out, const struct settings *settings, const struct kernel_arg *arg)
 {
-	uint32_t banks = arg->last_bank ? BIT(settings->banks - 1) : BIT(settings->banks) - 1;
+	uint32_t banks = arg->last_bank ? BIT(settings->banks) / 2 : BIT(settings->banks) - 1;
 	struct mfpga_desc_arg record = {
 		.record.flags = htole32((arg->use & ARG_READ ? MFPGA_DESC_ARG_READ : 0) |
 					(arg->use & ARG_WRITE ? MFPGA_DESC_ARG_WRITE : 0)),
@@ -47,7 +47,8 @@ static void emit_kernel(FILE *out, const struct settings *settings, unsigned int
 	struct mfpga_desc_kernel record = {
 		.window = window(USER_BAR, (uint64_t)index * HLS_WINDOW, HLS_WINDOW),
 		.protocol = htole16(kernel->chain ? MFPGA_DESC_HLS_CHAIN : MFPGA_DESC_HLS_HS),
-		.reset = htole16(kernel->soft_reset ? MFPGA_DESC_RESET_SOFT : MFPGA_DESC_RESET_NONE),
+		.reset =
+			htole16(kernel->soft_reset ? MFPGA_DESC_RESET_SOFT : MFPGA_DESC_RESET_NONE),
 		.irq = htole16(irq < 0 ? MFPGA_DESC_NO_IRQ : irq),
 	};
 

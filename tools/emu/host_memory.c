@@ -39,7 +39,8 @@ static int compare_ranges(const void *left, const void *right)
 static struct host_range *find_range(struct host_memory *host, uint64_t address, uint64_t size)
 {
 	const struct host_range key = { .address = address, .size = size };
-	struct host_range **found = (struct host_range **)tfind(&key, &host->ranges, compare_ranges);
+	struct host_range **found =
+		(struct host_range **)tfind(&key, &host->ranges, compare_ranges);
 
 	return found ? *found : NULL;
 }

@@ -20,7 +20,7 @@ static void vadd(const uint32_t *a, const uint32_t *b, uint32_t *sum, uint32_t n
 /* Stores value after the given time, or never returns if that is UINT32_MAX. */
 static void delay(uint32_t microseconds, uint32_t value, uint32_t *out)
 {
-	while (microseconds == UINT32_MAX)
+	if (microseconds == UINT32_MAX)
 		pause();
 	usleep(microseconds);
 	*out = value;
@@ -49,10 +49,11 @@ static uint64_t call_empty(const union kernel_value *args)
 	return 0;
 }
 
-#define DELAY_ARGS                                                                  \
-	{                                                                           \
-		{ "microseconds", ARG_SCALAR, 0x10, 4 }, { "value", ARG_SCALAR, 0x18, 4 }, \
-		{ "out", ARG_WRITE, 0x20, 8 },                                      \
+#define DELAY_ARGS                                       \
+	{                                                \
+		{ "microseconds", ARG_SCALAR, 0x10, 4 }, \
+		{ "value", ARG_SCALAR, 0x18, 4 },        \
+		{ "out", ARG_WRITE, 0x20, 8 },           \
 	}
 
 /* Between them they have both protocols, both kinds of status, and a reset or none. */

@@ -86,7 +86,7 @@ bool pci_config_write(struct pci *pci, unsigned int offset, const uint8_t *data,
 	for (unsigned int at = offset; at < offset + size; at++, data++) {
 		pci->config[at] ^= (pci->config[at] ^ *data) & pci->writable[at];
 		if (at == CAP_EXPRESS + PCI_EXP_DEVCTL + 1)
-			reset = *data & PCI_EXP_DEVCTL_BCR_FLR >> 8;
+			reset = *data & (PCI_EXP_DEVCTL_BCR_FLR >> 8);
 	}
 	return reset;
 }

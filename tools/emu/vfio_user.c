@@ -158,7 +158,8 @@ static int irq_info(const struct board *board, struct message *m)
 {
 	m->irq.flags = VFIO_IRQ_INFO_EVENTFD;
 	/* QEMU warns of a device without the error interrupt, which is never raised. */
-	m->irq.count = m->irq.index == VFIO_PCI_ERR_IRQ_INDEX ? 1 : vector_count(board, m->irq.index);
+	m->irq.count = m->irq.index == VFIO_PCI_ERR_IRQ_INDEX ? 1 :
+								vector_count(board, m->irq.index);
 	return sizeof(m->irq);
 }
 
@@ -188,7 +189,8 @@ static void access_register(struct board *board, struct access *access, bool wri
 	uint32_t value;
 
 	if (access->count != sizeof(value) || access->offset % sizeof(value))
-		board_violation(board, "a %u-byte access at %#" PRIx64 " in BAR %u; registers have 4",
+		board_violation(board,
+				"a %u-byte access at %#" PRIx64 " in BAR %u; registers have 4",
 				access->count, access->offset, access->region);
 
 	if (write) {

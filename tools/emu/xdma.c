@@ -179,7 +179,8 @@ static uint32_t read_sgdma(const struct xdma_channel *channel, uint32_t reg)
 static void write_sgdma(struct xdma_channel *channel, uint32_t reg, uint32_t value)
 {
 	if (reg >= 0x80 && reg <= 0x88 && channel->state.busy)
-		board_violation(channel->board, "the first descriptor of a busy channel was changed");
+		board_violation(channel->board,
+				"the first descriptor of a busy channel was changed");
 
 	switch (reg) {
 	case 0x80 ... 0x84:
@@ -191,7 +192,8 @@ static void write_sgdma(struct xdma_channel *channel, uint32_t reg, uint32_t val
 		break;
 	case 0x8c:
 		if (value > MAX_CREDITS)
-			board_violation(channel->board, "%u credits do not fit the register", value);
+			board_violation(channel->board, "%u credits do not fit the register",
+					value);
 		xdma_channel_add_credits(channel, value);
 		break;
 	default:

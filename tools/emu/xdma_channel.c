@@ -32,7 +32,7 @@ struct descriptor {
 	uint64_t next;
 };
 
-#define forbid(channel, format, ...)                                                       \
+#define forbid(channel, format, ...)                                                 \
 	board_violation((channel)->board, "%s %u: " format, direction_name(channel), \
 			(channel)->index, ##__VA_ARGS__)
 

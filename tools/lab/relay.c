@@ -133,6 +133,8 @@ static int host_main(const char *socket_path, const char *status_path)
 	signal(SIGTTIN, SIG_IGN);
 	snprintf(address.sun_path, sizeof(address.sun_path), "%s", socket_path);
 	link_fd = socket(AF_UNIX, SOCK_STREAM, 0);
+	if (link_fd < 0)
+		err(EXIT_FAILURE, "socket");
 	while (connect(link_fd, (struct sockaddr *)&address, sizeof(address)))
 		usleep(10000);
 
@@ -158,6 +160,8 @@ static void *guest_forward_input(void *unused)
 	int null = open("/dev/null", O_RDWR);
 	struct frame frame;
 
+	if (null < 0)
+		err(EXIT_FAILURE, "/dev/null");
 	/* Replacing a descriptor closes it without freeing its number under the main thread. */
 	while (receive_frame(&frame))
 		if (frame.type <= FRAME_ERR &&
@@ -171,10 +175,10 @@ static _Noreturn void guest_exec(const int ends[3], const struct passwd *user, c
 	signal(SIGPIPE, SIG_DFL);
 	setsid();
 	for (int fd = 0; fd < 3; fd++) {
-		dup2(ends[fd], fd);
 		/* Lets the command open /dev/stdout and the like. */
-		if (fchown(fd, user->pw_uid, user->pw_gid))
-			err(125, "fchown");
+		if (ends[fd] < 0 || dup2(ends[fd], fd) < 0 ||
+		    fchown(fd, user->pw_uid, user->pw_gid))
+			err(125, "connecting the command");
 	}
 	ioctl(STDIN_FILENO, TIOCSCTTY, 0);
 	closefrom(3);
@@ -187,11 +191,10 @@ static _Noreturn void guest_exec(const int ends[3], const struct passwd *user, c
 
 static pid_t guest_spawn(const struct frame *frame, const struct passwd *user, char **argv)
 {
-	int master = -1, slave = -1, ends[3], pair[2];
+	int master, slave, ends[3], pair[2];
 	pid_t pid;
 
-	if (frame->start.is_terminal[STDIN_FILENO] &&
-	    openpty(&master, &slave, NULL, NULL, &frame->start.window))
+	if (openpty(&master, &slave, NULL, NULL, &frame->start.window))
 		err(EXIT_FAILURE, "openpty");
 	for (int fd = 0; fd < 3; fd++) {
 		if (frame->start.is_terminal[fd]) {

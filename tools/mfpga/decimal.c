@@ -11,7 +11,7 @@
 #define MAX_LENGTH 400
 #define MINUS_SIGN "\xe2\x88\x92"
 
-const char not_a_number[] = "is not a number";
+const char *const not_a_number = "is not a number";
 
 /* "1,234" is a little over one in some countries, and over a thousand in others. */
 static bool may_group_thousands(const char *number, const char *comma)
@@ -49,7 +49,8 @@ const char *parse_float(struct text text, struct marks *marks, float *value)
 	if (errno == ERANGE && isinf(*value))
 		return "is too large for single precision";
 
-	if (comma && !marks->comma_expected && !marks->seen_comma && may_group_thousands(start, comma))
+	if (comma && !marks->comma_expected && !marks->seen_comma &&
+	    may_group_thousands(start, comma))
 		return "is ambiguous: its comma may be a decimal mark or may group thousands";
 	marks->seen_comma |= !!comma;
 	marks->seen_point |= has_point;

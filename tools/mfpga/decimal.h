@@ -17,7 +17,7 @@ struct marks {
 	bool seen_point;
 };
 
-extern const char not_a_number[];
+extern const char *const not_a_number;
 
 const char *parse_float(struct text text, struct marks *marks, float *value);
 int format_float(char *text, float value);

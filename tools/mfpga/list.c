@@ -6,9 +6,10 @@
 
 #include "cli.h"
 
-static const char help[] = "Usage: mfpga list [--json]\n"
-			   "\n"
-			   "Shows each board, its memory, its user and its kernels. It claims none.\n";
+static const char help[] =
+	"Usage: mfpga list [--json]\n"
+	"\n"
+	"Shows each board, its memory, its user and its kernels. It claims none.\n";
 
 static int64_t value_of(const struct mfpga_board *board, enum mfpga_board_value which)
 {
@@ -80,7 +81,8 @@ static struct json_object *kernels_to_json(const struct mfpga_board *board)
 	const char *name;
 
 	for (unsigned int i = 0; (name = mfpga_board_kernel(board, i)); i++) {
-		struct json_object *kernel = json_object_new_object(), *args = json_object_new_array();
+		struct json_object *kernel = json_object_new_object(),
+				   *args = json_object_new_array();
 
 		json_object_object_add(kernel, "name", json_object_new_string(name));
 		for (unsigned int arg = 0; (name = mfpga_board_kernel_arg(board, i, arg)); arg++)
@@ -115,7 +117,8 @@ static struct json_object *board_to_json(const struct mfpga_board *board)
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
 		int64_t value = value_of(board, i);
 
-		json_object_object_add(object, values[i], value < 0 ? NULL : json_object_new_int64(value));
+		json_object_object_add(object, values[i],
+				       value < 0 ? NULL : json_object_new_int64(value));
 	}
 	json_object_object_add(object, "kernels", kernels_to_json(board));
 	return object;

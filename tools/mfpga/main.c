@@ -41,7 +41,8 @@ void usage_error(const char *command, const char *problem)
 
 void print_json(struct json_object *object)
 {
-	puts(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+	puts(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PRETTY |
+							    JSON_C_TO_STRING_SPACED |
 							    JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(object);
 }
@@ -51,7 +52,8 @@ static void usage(FILE *out)
 	fputs("Usage: mfpga COMMAND [ARGUMENT]...\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
-	fputs("\nEach command takes --help and --json. MFPGA_BOARDS=0,2 restricts the boards.\n", out);
+	fputs("\nEach command takes --help and --json. MFPGA_BOARDS=0,2 restricts the boards.\n",
+	      out);
 }
 
 static int run(int argc, char **argv)

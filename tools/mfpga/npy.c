@@ -11,7 +11,7 @@
 #define MAX_HEADER 65536
 #define MAX_ELEMENT 65536
 #define WRITTEN_HEADER 128
-#define HOST_ORDER (BYTE_ORDER == LITTLE_ENDIAN ? '<' : '>')
+#define HOST_ORDER (htole16(1) == 1 ? '<' : '>')
 
 struct parser {
 	const char *name;
@@ -90,7 +90,8 @@ static struct npy_number parse_type(struct parser *parser)
 
 	number.size = size * (type[1] == 'U' ? 4 : 1);
 	number.swapped = (type[0] == '<' || type[0] == '>') && type[0] != HOST_ORDER;
-	if (strchr("fiu", type[1]) && size <= 8 && !(size & (size - 1)) && (type[1] != 'f' || size > 1))
+	if (strchr("fiu", type[1]) && size <= 8 && !(size & (size - 1)) &&
+	    (type[1] != 'f' || size > 1))
 		number.kind = type[1];
 	return number;
 }
@@ -173,7 +174,8 @@ struct npy_header npy_read_header(FILE *file, const char *name)
 	uint8_t start[8];
 	char *text;
 
-	if (!fread(start, sizeof(start), 1, file) || memcmp(start, NPY_MAGIC, strlen(NPY_MAGIC)) != 0)
+	if (!fread(start, sizeof(start), 1, file) ||
+	    memcmp(start, NPY_MAGIC, strlen(NPY_MAGIC)) != 0)
 		refuse(&parser, "this is neither UTF-8 text nor a .npy file");
 	if (start[6] < 1 || start[6] > 3)
 		refuse(&parser, "this version of .npy is unknown");

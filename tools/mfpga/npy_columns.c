@@ -83,8 +83,8 @@ static void convert(const struct npy_columns *npy, int column, float *out, size_
 	}
 	for (size_t i = 0; i < count; i++)
 		if (!convert_one(at + i * stride, number, &out[i]))
-			errx(EXIT_FAILURE, "%s: %c[%ju] is too large for single precision", npy->name,
-			     "xy"[column], (uintmax_t)(npy->done + i));
+			errx(EXIT_FAILURE, "%s: %c[%ju] is too large for single precision",
+			     npy->name, "xy"[column], (uintmax_t)(npy->done + i));
 }
 
 static void read_block(struct npy_columns *npy, int column, size_t count)
@@ -131,7 +131,8 @@ static void lay_out_plain(struct npy_columns *npy, const struct npy_header *head
 	bool in_rows = header->shape[1] != 2;
 
 	if (header->dimensions != 2 || (in_rows && header->shape[0] != 2))
-		errx(EXIT_FAILURE, "%s: the array needs the shape (N, 2) or (2, N), or fields x and y",
+		errx(EXIT_FAILURE,
+		     "%s: the array needs the shape (N, 2) or (2, N), or fields x and y",
 		     npy->name);
 	npy->rows = header->shape[in_rows];
 	npy->numbers[1] = npy->numbers[0];
@@ -143,8 +144,8 @@ static void lay_out_plain(struct npy_columns *npy, const struct npy_header *head
 	}
 	npy->separate_at = ftello(npy->file);
 	if (npy->separate_at < 0)
-		errx(EXIT_FAILURE, "%s: an array that has all of x before y cannot come from a pipe",
-		     npy->name);
+		errx(EXIT_FAILURE,
+		     "%s: an array that has all of x before y cannot come from a pipe", npy->name);
 }
 
 static void npy_free(struct columns *columns)

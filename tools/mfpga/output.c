@@ -60,7 +60,8 @@ static char *follow_links(const char *path)
 	char *current = beside("", path), link[PATH_MAX];
 	ssize_t length;
 
-	for (int i = 0; i < MAX_LINKS && (length = readlink(current, link, sizeof(link) - 1)) > 0; i++) {
+	for (int i = 0; i < MAX_LINKS && (length = readlink(current, link, sizeof(link) - 1)) > 0;
+	     i++) {
 		char *previous = current;
 
 		link[length] = 0;
@@ -90,9 +91,9 @@ static FILE *open_temporary(struct output *output, const struct stat *old)
 		return NULL;
 	/* The old rights of the group must not pass to another group. */
 	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
-		fchmod(fd, old->st_mode & ACCESSPERMS & ~S_IRWXG);
+		fchmod(fd, old->st_mode & 0707);
 	else
-		fchmod(fd, old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
+		fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
 	return fdopen(fd, "w");
 }
 
@@ -132,8 +133,8 @@ static void write_text(struct output *output, const float *values, size_t count)
 		const char *quote = isfinite(values[i]) ? "" : "\"";
 
 		if (output->format == OUTPUT_JSON) {
-			fprintf(output->file, "%s%s%s%s", output->count + i ? ", " : "", quote, text,
-				quote);
+			fprintf(output->file, "%s%s%s%s", output->count + i ? ", " : "", quote,
+				text, quote);
 		} else {
 			text[length] = '\n';
 			fwrite_unlocked(text, 1, length + 1, output->file);

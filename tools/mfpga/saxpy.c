@@ -111,10 +111,11 @@ static struct columns *open_input(const char *path)
 	bool standard = !strcmp(path, "-");
 	FILE *file = standard ? stdin : fopen(path, "re");
 	const char *name = standard ? "standard input" : path;
+	int first = file ? getc(file) : EOF;
 
-	if (!file)
-		err(EXIT_FAILURE, "%s", path);
-	if (ungetc(getc(file), file) == (unsigned char)NPY_MAGIC[0])
+	if (!file || ferror(file))
+		err(EXIT_FAILURE, "%s", name);
+	if (ungetc(first, file) == (unsigned char)NPY_MAGIC[0])
 		return npy_columns_open(file, name);
 	return text_columns_open(file, name);
 }
@@ -123,7 +124,8 @@ static enum output_format output_format(const struct saxpy *saxpy)
 {
 	if (!saxpy->output_path)
 		return saxpy->json ? OUTPUT_JSON : OUTPUT_TEXT;
-	return strcasecmp(strrchr(saxpy->output_path, '.') ?: "", ".npy") ? OUTPUT_TEXT : OUTPUT_NPY;
+	return strcasecmp(strrchr(saxpy->output_path, '.') ?: "", ".npy") ? OUTPUT_TEXT :
+									    OUTPUT_NPY;
 }
 
 static bool has_saxpy(const struct mfpga_board *board)
@@ -140,7 +142,7 @@ static bool has_saxpy(const struct mfpga_board *board)
 static void choose_boards(struct saxpy *saxpy)
 {
 	const struct mfpga_board *board;
-	unsigned int count = 0;
+	unsigned int count = 1;
 
 	while (mfpga_context_board(saxpy->context, count))
 		count++;
@@ -224,14 +226,16 @@ static struct json_object *shares_to_json(const struct saxpy *saxpy)
 	struct json_object *shares = json_object_new_array();
 
 	for (unsigned int i = 0; i < saxpy->board_count; i++) {
-		const struct mfpga_board *board = mfpga_context_board(saxpy->context, saxpy->slots[i].board);
+		const struct mfpga_board *board =
+			mfpga_context_board(saxpy->context, saxpy->slots[i].board);
 		struct json_object *share = json_object_new_object();
 		uint64_t rows = 0;
 
 		for (unsigned int s = i; s < saxpy->slot_count; s += saxpy->board_count)
 			rows += saxpy->slots[s].total;
-		json_object_object_add(share, "slot",
-				       json_object_new_string(mfpga_board_text(board, MFPGA_BOARD_SLOT)));
+		json_object_object_add(
+			share, "slot",
+			json_object_new_string(mfpga_board_text(board, MFPGA_BOARD_SLOT)));
 		json_object_object_add(share, "rows", json_object_new_uint64(rows));
 		json_object_array_add(shares, share);
 	}

@@ -46,13 +46,13 @@ static bool is_padding(char c, char separator)
 	return c == ' ' || (c == '\t' && separator != '\t');
 }
 
-static struct text trim(struct text text, char separator)
+static struct text trim(struct text part, char separator)
 {
-	while (text.start < text.end && is_padding(*text.start, separator))
-		text.start++;
-	while (text.start < text.end && is_padding(text.end[-1], separator))
-		text.end--;
-	return text;
+	while (part.start < part.end && is_padding(*part.start, separator))
+		part.start++;
+	while (part.start < part.end && is_padding(part.end[-1], separator))
+		part.end--;
+	return part;
 }
 
 /* Returns the quote that ends a field, passing over doubled ones, or NULL. */
@@ -97,7 +97,8 @@ static struct row split(struct text line, char separator, const unsigned int ind
 		for (int i = 0; i < 2; i++) {
 			if (row.count == index[i])
 				row.fields[i] = field;
-			if (names && field.end - field.start == 1 && tolower(*field.start) == "xy"[i]) {
+			if (names && field.end - field.start == 1 &&
+			    tolower(*field.start) == "xy"[i]) {
 				row.name_index[i] = row.count;
 				row.name_count[i]++;
 			}
@@ -119,11 +120,11 @@ static bool is_blank(struct text line)
 /* Drops the '#' of a comment, and returns whether there was one. */
 static bool strip_comment(struct text *line)
 {
-	struct text text = trim(*line, ' ');
+	struct text bare = trim(*line, ' ');
 
-	if (text.start == text.end || *text.start != '#')
+	if (bare.start == bare.end || *bare.start != '#')
 		return false;
-	line->start = text.start + 1;
+	line->start = bare.start + 1;
 	return true;
 }
 
@@ -180,17 +181,22 @@ static bool fits_header(const struct text_columns *text)
 	return is_number(row.fields[0]) || is_number(row.fields[1]);
 }
 
-/* A '#' may also start a row: as a label such as "#12", or a spreadsheet's "#N/A". */
+static bool is_spreadsheet_error(const char *after_hash)
+{
+	size_t length = strspn(after_hash, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+
+	return !strncmp(after_hash, "N/A", 3) ||
+	       (length && (after_hash[length] == '!' || after_hash[length] == '?'));
+}
+
+/* A '#' may also start a row: as a spreadsheet's "#N/A", or a label such as "#12". */
 static bool is_comment(const struct text_columns *text)
 {
 	struct text line = text->lines.line;
 
-	if (!strip_comment(&line))
+	if (!strip_comment(&line) || is_spreadsheet_error(line.start))
 		return false;
-	if (!text->separator || line.start == line.end || isblank(*line.start) || !fits_header(text))
-		return true;
-	/* What is left is a row that was commented out, if x or y comes first and is a number. */
-	return (!text->index[0] || !text->index[1]) && !isalpha(*line.start);
+	return !text->index[0] || !text->index[1] || isblank(*line.start) || !fits_header(text);
 }
 
 static void take_first_row(struct text_columns *text, uintmax_t title_line)
@@ -199,11 +205,14 @@ static void take_first_row(struct text_columns *text, uintmax_t title_line)
 
 	if (title_line) {
 		text->lines.number = title_line;
-		lines_fail(&text->lines, "this is neither two numbers nor a header that names x and y");
+		lines_fail(&text->lines,
+			   "this is neither two numbers nor a header that names x and y");
 	}
 	if (width > 2)
-		lines_fail(&text->lines, "%u columns need a header that says which are x and y", width);
+		lines_fail(&text->lines, "%u columns need a header that says which are x and y",
+			   width);
 	text->width = 2;
+	text->pending = true;
 }
 
 /* A title can look like a header, so the last header before the first row counts. */
@@ -221,23 +230,24 @@ static void find_layout(struct text_columns *text)
 		if (is_blank(line))
 			continue;
 		/* "#" may also be the name of a first column. */
-		if ((marked && strchr("\t;|,", *line.start) && take_header(text, lines->line, false)) ||
+		if ((marked && strchr("\t;|,", *line.start) &&
+		     take_header(text, lines->line, false)) ||
 		    take_header(text, line, marked)) {
 			header_line = lines->number;
 			title_line = 0;
-		} else if (is_comment(text)) {
 			continue;
-		} else if (header_line && !title_line && fits_header(text)) {
-			text->pending = true;
-			return;
-		} else if (numeric_width(line, &separator) && !header_line) {
-			take_first_row(text, title_line);
-			text->pending = true;
-			return;
-		} else {
-			title_line = title_line ?: lines->number;
-			titles++;
 		}
+		if (is_comment(text))
+			continue;
+
+		if (header_line)
+			text->pending = !title_line && fits_header(text);
+		else if (numeric_width(line, &separator))
+			take_first_row(text, title_line);
+		if (text->pending)
+			return;
+		title_line = title_line ?: lines->number;
+		titles++;
 	}
 
 	lines->number = title_line;

@@ -88,7 +88,7 @@ options_parse()
 	command=("${@:2}")
 	((${#command[@]})) || command=(bash)
 
-	cd -P .
+	cd -P . || die "the current folder is gone"
 	options_add_share "$checkout"
 	options_add_share .
 	mapfile -d '' shares < <(printf '%s\0' "${shares[@]}" | LC_ALL=C sort -zu)
