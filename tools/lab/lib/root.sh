@@ -127,5 +127,5 @@ root_bind()
 in_root()
 {
 	env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin LC_ALL=C.UTF-8 HOME=/root \
-		TERM="${TERM:-dumb}" "$(PATH=$PATH:/usr/sbin command -v chroot)" "$root" "$@"
+		TERM="${TERM:-dumb}" "$(command -v chroot)" "$root" "$@"
 }
