@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Gathers a board's commands into jobs, and submits them all in one call. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "lane.h"
 #include "queue.h"
@@ -206,12 +205,30 @@ static size_t space_for(const struct job *job)
 	       job->first->live_edges * sizeof(struct drm_mfpga_sync);
 }
 
-/* Returns the driver's answer, and in *done how many jobs it took. */
+static bool is_kept(const struct mfpga_event *event)
+{
+	return event->lane->kept_from && event->job >= event->lane->kept_from;
+}
+
+static void encode_job(struct job *job, struct drm_mfpga_job *out, char *space)
+{
+	/* What it waited for has failed while it was kept here. */
+	if (job->first->error && !job->error)
+		refuse(job, job->first->error);
+	*out = (struct drm_mfpga_job){ job->first->lane->id, DRM_MFPGA_JOB_FAIL };
+	if (job->error)
+		return;
+	encode_ops(job, out, space);
+	encode_waits(job->first, out, (void *)(space + job->count * sizeof(union op)));
+}
+
+/* Offers the jobs that are not kept. Returns the driver's answer, and in *done how many it took. */
 static int submit(const struct site *site, unsigned int *done)
 {
 	struct drm_mfpga_submit args = { .flags = DRM_MFPGA_SUBMIT_NONBLOCK };
 	size_t size = site->job_count * sizeof(struct drm_mfpga_job);
 	struct drm_mfpga_job *out;
+	unsigned int count = 0;
 	char *space;
 	int ret;
 
@@ -223,52 +240,75 @@ static int submit(const struct site *site, unsigned int *done)
 		return -EBUSY;
 
 	space = (char *)(out + site->job_count);
-	for (unsigned int i = 0; i < site->job_count; space += space_for(&site->jobs[i++])) {
-		struct job *job = &site->jobs[i];
+	for (unsigned int i = 0; i < site->job_count; space += space_for(&site->jobs[i++]))
+		if (!is_kept(site->jobs[i].first))
+			encode_job(&site->jobs[i], &out[count++], space);
 
-		/* What it waited for has failed while it was kept here. */
-		if (job->first->error && !job->error)
-			refuse(job, job->first->error);
-		out[i] = (struct drm_mfpga_job){ job->first->lane->id, DRM_MFPGA_JOB_FAIL };
-		if (job->error)
-			continue;
-		encode_ops(job, &out[i], space);
-		encode_waits(job->first, &out[i], (void *)(space + job->count * sizeof(union op)));
-	}
-
-	args.jobs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(out, site->job_count);
-	ret = board_ioctl(site->board, SUBMIT, &args);
+	args.jobs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(out, count);
+	ret = count ? board_ioctl(site->board, SUBMIT, &args) : 0;
 	*done = args.done;
 	free(out);
 	return ret;
 }
 
-/* No job is merged into once the array has changed under it. */
-static void forget_jobs(struct site *site, unsigned int count, bool sent)
+/* Drops the jobs that the driver took. Returns the next that it was offered, if any. */
+static struct job *forget_sent_jobs(struct site *site, unsigned int done)
 {
-	for (unsigned int i = 0; i < site->job_count; i++) {
-		site->jobs[i].first->lane->open_job = 0;
-		site->jobs[i].first->lane->sent += sent && i < count;
+	struct job *next = NULL, *to = site->jobs;
+
+	for (const struct job *job = to; job < site->jobs + site->job_count; job++) {
+		job->first->lane->open_job = 0;
+		if (!is_kept(job->first) && done) {
+			job->first->lane->sent++;
+			done--;
+			continue;
+		}
+		if (!is_kept(job->first) && !next)
+			next = to;
+		*to++ = *job;
 	}
-	site->job_count -= count;
-	memmove(site->jobs, site->jobs + count, site->job_count * sizeof(*site->jobs));
+	site->job_count = to - site->jobs;
+	return next;
+}
+
+static bool waits_for_kept(const struct job *job)
+{
+	for (unsigned int i = 0; !job->error && i < job->first->edge_count; i++)
+		if (job->first->edges[i].other && is_kept(job->first->edges[i].other))
+			return true;
+	return false;
+}
+
+/* Keeps a job back, with those behind it in its lane and those that wait for any of them. */
+static void keep_back(struct site *site, const struct job *first)
+{
+	for (const struct job *job = first; job < site->jobs + site->job_count; job++)
+		if (!is_kept(job->first) && (job == first || waits_for_kept(job)))
+			job->first->lane->kept_from = job->first->job;
 }
 
 /* Jobs stay behind only while the board's memory is full of other jobs' buffers. */
 void batch_send(struct site *site)
 {
-	while (site->job_count) {
+	struct job *next;
+
+	while (site->job_count && !site->error) {
 		unsigned int done;
 		int ret = submit(site, &done);
 
-		forget_jobs(site, done, true);
-		if (!ret || ret == -EBUSY || (ret == -ENOMEM && site->jobs[0].error))
-			return;
-		if (!site->jobs[0].error) {
-			refuse(&site->jobs[0], ret);
-		} else {
+		next = forget_sent_jobs(site, done);
+		if (!next)
+			break;
+		if (ret == -EBUSY || (ret == -ENOMEM && next->error))
+			keep_back(site, next);
+		else if (!next->error)
+			refuse(next, ret);
+		else
 			site->error = ret;
-			forget_jobs(site, site->job_count, false);
-		}
 	}
+
+	for (unsigned int i = 0; i < site->job_count; i++)
+		site->jobs[i].first->lane->kept_from = 0;
+	if (site->error)
+		site->job_count = 0;
 }

@@ -25,6 +25,8 @@ struct lane {
 	uint64_t numbered;
 	uint64_t sent;
 	uint64_t watched;
+	/* While jobs are being sent: the first that must stay behind, or 0. */
+	uint64_t kept_from;
 	/* One more than the index of job "numbered" in the site's array, if it is there. */
 	unsigned int open_job;
 

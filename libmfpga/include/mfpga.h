@@ -182,7 +182,7 @@ const struct mfpga_board *mfpga_context_board(const struct mfpga_context *contex
  *
  * The bytes that a failed command would have written are undefined. If it had
  * reached the board, the buffer is *lost*: commands that read it fail with
- * -ENODATA until one command has written all of it.
+ * -ENODATA until one write, fill or copy has replaced all of it.
  *
  * Return: 0, -ENOSPC if no board could hold it, or another negative errno.
  */

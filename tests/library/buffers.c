@@ -121,6 +121,26 @@ static void queued_work_may_need_more_than_the_board_has(void **state)
 		assert_int_equal(read_word(queues[2], buffers[i], 0), 1 + i);
 }
 
+static void a_command_that_waits_for_room_holds_up_no_other_queue(void **state)
+{
+	struct mfpga_queue *waiting = new_queue(2, 0), *other = new_queue(2, 0);
+	struct mfpga_buffer *large = new_buffer(40 * MIB), *small = new_buffer(4);
+	struct mfpga_kernel *endless = new_delay("delay", FOREVER_US, 0, new_buffer(40 * MIB));
+	struct mfpga_event *read;
+	uint32_t word = 0;
+
+	ok(mfpga_enqueue_launch(queues[2], endless, NULL, NULL));
+	ok(mfpga_enqueue_fill(waiting, large, 0, 1, "\7", 1, NULL, NULL));
+	ok(mfpga_enqueue_read(waiting, large, 0, &word, 4, NULL, &read));
+	ok(mfpga_enqueue_fill(other, small, 0, 1, "\5", 1, NULL, NULL));
+	assert_int_equal(read_word(other, small, 0), 5);
+	assert_int_equal(mfpga_event_wait(read, 0), -EINPROGRESS);
+
+	mfpga_queue_cancel(queues[2]);
+	ok(mfpga_queue_finish(waiting));
+	assert_int_equal(word, 7);
+}
+
 int main(void)
 {
 	static const struct CMUnitTest tests[] = {
@@ -131,6 +151,7 @@ int main(void)
 		TEST(copies_go_within_and_between_boards),
 		TEST(a_freed_buffer_lasts_as_long_as_its_commands),
 		TEST(queued_work_may_need_more_than_the_board_has),
+		TEST(a_command_that_waits_for_room_holds_up_no_other_queue),
 	};
 
 	return RUN_TESTS(tests);

@@ -100,20 +100,26 @@ static void move_in_threads(const struct pass *pass)
 	pthread_barrier_wait(&barrier);
 }
 
-static void submit_piece(const struct pass *pass, size_t n)
+static void submit_pieces(const struct pass *pass, size_t first, size_t count)
 {
-	struct piece piece = piece_of(pass, AIO_MAX_PIECE, n);
-	struct iovec vector = { piece.host, piece.size };
-	struct iocb request = {
-		.aio_data = piece.size,
-		.aio_lio_opcode = pass->from_board ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV,
-		.aio_fildes = nodes[pass->from_board],
-		.aio_buf = (uintptr_t)&vector,
-		.aio_nbytes = 1,
-		.aio_offset = piece.card,
-	};
+	struct iocb requests[AIO_DEPTH], *pointers[AIO_DEPTH];
+	struct iovec vectors[AIO_DEPTH];
 
-	must(syscall(SYS_io_submit, aio, 1, &(struct iocb *){ &request }) == 1);
+	for (size_t i = 0; i < count; i++) {
+		struct piece piece = piece_of(pass, AIO_MAX_PIECE, first + i);
+
+		vectors[i] = (struct iovec){ piece.host, piece.size };
+		requests[i] = (struct iocb){
+			.aio_data = piece.size,
+			.aio_lio_opcode = pass->from_board ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV,
+			.aio_fildes = nodes[pass->from_board],
+			.aio_buf = (uintptr_t)&vectors[i],
+			.aio_nbytes = 1,
+			.aio_offset = piece.card,
+		};
+		pointers[i] = &requests[i];
+	}
+	must(syscall(SYS_io_submit, aio, count, pointers) == (long)count);
 }
 
 static void move_with_aio(const struct pass *pass)
@@ -124,10 +130,11 @@ static void move_with_aio(const struct pass *pass)
 	struct io_event events[AIO_DEPTH];
 
 	for (size_t started = 0, done = 0; done < total;) {
+		size_t more = MIN(total - started, depth - (started - done));
 		long count;
 
-		while (started < total && started - done < depth)
-			submit_piece(pass, started++);
+		submit_pieces(pass, started, more);
+		started += more;
 		count = syscall(SYS_io_getevents, aio, 1, depth, events, &(struct timespec){ 10 });
 		must(count > 0);
 		for (long i = 0; i < count; i++, done++)

@@ -28,6 +28,8 @@ void run_as_user(void (*run)(void *), void *arg);
 void *shared_memory(size_t size);
 struct mfpga_context *open_first_board(void);
 void allow_pinning(bool unlimited);
+int open_call_counter(void);
+double calls_so_far(int counter);
 int64_t idle_ns(void);
 double percentile(double *values, size_t count, double fraction);
 

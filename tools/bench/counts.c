@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What batches, launches and waits cost in register accesses, system calls and CPU. */
-#include <linux/perf_event.h>
 #include <string.h>
-#include <sys/mount.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "modes.h"
@@ -12,34 +9,6 @@
 #define BATCH_SIZE 64
 #define LAUNCHES 10000
 #define WAITS 200
-
-#define TRACING "/sys/kernel/tracing"
-
-/* Counts the system calls of the whole guest, which runs nothing else. Opening it needs root. */
-static int open_call_counter(void)
-{
-	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT, .size = sizeof(attr) };
-	char id[16];
-	FILE *file;
-	int fd;
-
-	mount("tracefs", TRACING, "tracefs", 0, NULL);
-	file = fopen(TRACING "/events/raw_syscalls/sys_enter/id", "re");
-	must(file && fgets(id, sizeof(id), file));
-	fclose(file);
-	attr.config = strtoull(id, NULL, 10);
-	fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
-	must(fd >= 0);
-	return fd;
-}
-
-static double calls_so_far(int counter)
-{
-	uint64_t count;
-
-	must(read(counter, &count, sizeof(count)) == sizeof(count));
-	return (double)count;
-}
 
 static void polled_batches(void *unused)
 {

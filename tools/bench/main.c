@@ -122,30 +122,6 @@ struct mfpga_context *open_first_board(void)
 	return context;
 }
 
-/* CPU time is all that the guest was not idle, so that kernel threads and interrupts count. */
-int64_t idle_ns(void)
-{
-	FILE *file = fopen("/proc/uptime", "re");
-	char line[64];
-
-	must(file && fgets(line, sizeof(line), file) && strchr(line, ' '));
-	fclose(file);
-	return (int64_t)(strtod(strchr(line, ' '), NULL) * 1e9);
-}
-
-static int compare(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-double percentile(double *values, size_t count, double fraction)
-{
-	qsort(values, count, sizeof(*values), compare);
-	return values[MIN((size_t)(fraction * (double)count), count - 1)];
-}
-
 int main(int argc, char **argv)
 {
 	const char *wanted = NULL;

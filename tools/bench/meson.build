@@ -5,6 +5,7 @@ executable(
 	'amd_modes.c',
 	'counts.c',
 	'main.c',
+	'measure.c',
 	'own_modes.c',
 	'paced.c',
 	'saxpy.c',

@@ -4,6 +4,7 @@
  * driver. The drivers take turns on the same board, and the median round counts.
  */
 #include <string.h>
+#include <unistd.h>
 
 #include "modes.h"
 
@@ -40,11 +41,15 @@ static const struct contender {
 struct result {
 	double times[MAX_ROUNDS];
 	double p99s[MAX_ROUNDS];
-	double transfers, busy_ns, reads, writes, interrupts;
+	double transfers, busy_ns, reads, writes, interrupts, host_bytes;
+	double calls_each;
 };
 
 static struct result (*results)[ARRAY_SIZE(sizes)][2];
 static unsigned int rounds, round_now;
+
+/* Counting system calls slows them, so it has a round of its own, without timing. */
+static int call_counter = -1;
 
 /* Times a whole pass. A blocking mode also gives a sample for each transfer. */
 static void move(const struct mode *mode, const struct pass *pass, double *samples, size_t *count)
@@ -87,6 +92,16 @@ static void time_passes(const struct mode *mode, const struct pass *pass, struct
 	result->reads += (double)used.reads;
 	result->writes += (double)used.writes;
 	result->interrupts += (double)used.interrupts;
+	result->host_bytes += (double)(used.h2c_bytes + used.c2h_bytes);
+}
+
+static void count_calls(const struct mode *mode, const struct pass *pass, struct result *result)
+{
+	double before = calls_so_far(call_counter);
+
+	move(mode, pass, NULL, &(size_t){ MAX_SAMPLES });
+	/* Reading the counter is a call too. */
+	result->calls_each = (calls_so_far(call_counter) - before - 1) / (double)pass->count;
 }
 
 /* Makes each transfer and each page differ from what any earlier pass left behind. */
@@ -122,7 +137,10 @@ static void measure(size_t who, size_t size_index, char *areas[2], uint64_t *see
 		/* Warms the DDR and the code. */
 		move(mode, &pass, NULL, &(size_t){ MAX_SAMPLES });
 		stamp(&pass, seed);
-		time_passes(mode, &pass, &results[who][size_index][from_board]);
+		if (call_counter < 0)
+			time_passes(mode, &pass, &results[who][size_index][from_board]);
+		else
+			count_calls(mode, &pass, &results[who][size_index][from_board]);
 		if (mode->end)
 			mode->end();
 	}
@@ -161,8 +179,9 @@ static const char *name_of(size_t who)
 
 static void print_table(void)
 {
-	printf("\n%10s %-4s %-28s %11s %11s %11s %8s %8s %8s\n", "bytes", "way", "mode",
-	       "median us", "p99 us", "CPU us", "reads", "writes", "irqs");
+	printf("\nFor each transfer. In modes that are not blocking, p99 is that of a batch's mean.\n");
+	printf("%10s %-4s %-28s %10s %10s %10s %7s %7s %7s %7s %11s\n", "bytes", "way", "mode", "median us",
+	       "p99 us", "CPU us", "reads", "writes", "irqs", "calls", "host bytes");
 	for (size_t size = 0; size < ARRAY_SIZE(sizes); size++) {
 		for (size_t row = 0; row < 2 * ARRAY_SIZE(contenders); row++) {
 			size_t who = row % ARRAY_SIZE(contenders);
@@ -171,11 +190,11 @@ static void print_table(void)
 
 			if (r->transfers == 0)
 				continue;
-			printf("%10zu %-4s %-28s %11.1f %11.1f %11.1f %8.2f %8.2f %8.2f\n",
+			printf("%10zu %-4s %-28s %10.1f %10.1f %10.1f %7.2f %7.2f %7.2f %7.2f %11.0f\n",
 			       sizes[size], from_board ? "from" : "to", name_of(who),
 			       time_of(who, size, from_board), percentile(r->p99s, rounds, 0.5),
 			       MAX(r->busy_ns, 0) / 1e3 / r->transfers, r->reads / r->transfers,
-			       r->writes / r->transfers, r->interrupts / r->transfers);
+			       r->writes / r->transfers, r->interrupts / r->transfers, r->calls_each, r->host_bytes / r->transfers);
 		}
 	}
 	putchar('\n');
@@ -226,14 +245,16 @@ void bench_transfers(void)
 {
 	results = shared_memory(ARRAY_SIZE(contenders) * sizeof(*results));
 	rounds = MIN(MAX(lab_setting("MFPGA_ROUNDS", 5), 1), MAX_ROUNDS);
-	for (round_now = 0; round_now < rounds; round_now++) {
-		fprintf(stderr, "transfers: round %u of %u\n", round_now + 1, rounds);
-		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ);
-		     driver++) {
+	for (round_now = 0; round_now <= rounds; round_now++) {
+		fprintf(stderr, "transfers: round %u of %u\n", round_now + 1, rounds + 1);
+		if (round_now == rounds)
+			call_counter = open_call_counter();
+		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ); driver++) {
 			load_driver(driver);
 			run_as_user(run_round, &driver);
 		}
 	}
+	close(call_counter);
 
 	print_table();
 	judge("blocking 4 KiB, malloc,", BLOCKING, 4 * KIB, 2);

@@ -12,7 +12,9 @@
 #include <pthread.h>
 #include <pty.h>
 #include <pwd.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,8 +27,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The first three are the streams' own descriptors. An empty frame ends a stream. */
-enum frame_type { FRAME_IN, FRAME_OUT, FRAME_ERR, FRAME_READY, FRAME_START, FRAME_EXIT };
+/* As with env(1), this status means that the wrapper failed. */
+#define LAB_FAILED 125
+
+/*
+ * The first three are the streams' own descriptors, and an empty one ends its
+ * stream. The guest answers each piece of input with FRAME_TAKEN, so that input
+ * which the command does not read never blocks the link.
+ */
+enum frame_type { FRAME_IN, FRAME_OUT, FRAME_ERR, FRAME_TAKEN, FRAME_READY, FRAME_START, FRAME_EXIT };
 
 struct frame {
 	uint32_t type;
@@ -45,10 +54,24 @@ struct frame {
 static int link_fd;
 static struct termios saved_terminal;
 
+/* Posted on the host when the guest can take input, and in the guest when there is some. */
+static sem_t input_turn;
+static atomic_bool stream_failed;
+
+/* The user's streams may be non-blocking. */
+static ssize_t transfer(int fd, void *data, size_t size, bool writing)
+{
+	ssize_t done;
+
+	while ((done = writing ? write(fd, data, size) : read(fd, data, size)) < 0 && errno == EAGAIN)
+		poll(&(struct pollfd){ fd, writing ? POLLOUT : POLLIN }, 1, -1);
+	return done;
+}
+
 static bool transfer_all(int fd, void *data, size_t size, bool writing)
 {
 	while (size) {
-		ssize_t done = writing ? write(fd, data, size) : read(fd, data, size);
+		ssize_t done = transfer(fd, data, size, writing);
 
 		if (done <= 0)
 			return false;
@@ -76,23 +99,33 @@ static bool receive_frame(struct frame *frame)
 	       transfer_all(link_fd, frame->data, frame->size, false);
 }
 
-/* Returns false at the end of the stream. */
-static bool forward(int fd, enum frame_type type)
+/* Returns as read() does. */
+static ssize_t forward(int fd, enum frame_type type)
 {
 	struct frame frame;
-	ssize_t size = read(fd, frame.data, sizeof(frame.data));
+	ssize_t size = transfer(fd, frame.data, sizeof(frame.data), false);
 
 	if (size > 0)
 		send_frame(&frame, type, size);
-	return size > 0;
+	return size;
+}
+
+static void host_stream_failed(const char *name)
+{
+	if (!atomic_exchange(&stream_failed, true))
+		warn("%s", name);
 }
 
 static void *host_forward_input(void *unused)
 {
 	struct frame end;
+	ssize_t size;
 
-	while (forward(STDIN_FILENO, FRAME_IN))
-		;
+	while ((size = forward(STDIN_FILENO, FRAME_IN)) > 0)
+		sem_wait(&input_turn);
+	/* nohup(1) leaves an input that cannot be read, and so does a terminal in the background. */
+	if (size < 0 && errno != EBADF && !isatty(STDIN_FILENO))
+		host_stream_failed("standard input");
 	send_frame(&end, FRAME_IN, 0);
 	return NULL;
 }
@@ -141,11 +174,15 @@ static int host_main(const char *socket_path, const char *status_path)
 	while (receive_frame(&frame)) {
 		if (frame.type == FRAME_READY) {
 			host_start(&frame);
+		} else if (frame.type == FRAME_TAKEN) {
+			sem_post(&input_turn);
 		} else if (frame.type == FRAME_EXIT) {
-			dprintf(creat(status_path, 0600), "%d\n", frame.status);
+			dprintf(creat(status_path, 0600), "%d\n", stream_failed ? LAB_FAILED : frame.status);
 			return EXIT_SUCCESS;
 		} else if (!transfer_all((int)frame.type, frame.data, frame.size, true)) {
-			/* Nobody reads this stream any more, and the command should learn that. */
+			if (errno != EPIPE)
+				host_stream_failed("standard output");
+			/* The command should learn that nobody reads this any more. */
 			send_frame(&frame, frame.type, 0);
 		}
 	}
@@ -155,18 +192,42 @@ static int host_main(const char *socket_path, const char *status_path)
 /* The relay's ends of the command's streams. */
 static int streams[3];
 
-static void *guest_forward_input(void *unused)
+static struct frame input;
+
+/* Replacing a descriptor closes it without freeing its number under another thread. */
+static void guest_close_stream(enum frame_type type)
 {
 	int null = open("/dev/null", O_RDWR);
-	struct frame frame;
 
 	if (null < 0)
 		err(EXIT_FAILURE, "/dev/null");
-	/* Replacing a descriptor closes it without freeing its number under the main thread. */
-	while (receive_frame(&frame))
-		if (frame.type <= FRAME_ERR &&
-		    (!frame.size || !transfer_all(streams[FRAME_IN], frame.data, frame.size, true)))
-			dup2(null, streams[frame.type]);
+	dup2(null, streams[type]);
+	close(null);
+}
+
+static void *guest_feed_input(void *unused)
+{
+	struct frame taken;
+
+	while (!sem_wait(&input_turn) && input.size &&
+	       transfer_all(streams[FRAME_IN], input.data, input.size, true))
+		send_frame(&taken, FRAME_TAKEN, 0);
+	guest_close_stream(FRAME_IN);
+	return NULL;
+}
+
+static void *guest_receive(void *unused)
+{
+	struct frame frame;
+
+	while (receive_frame(&frame)) {
+		if (frame.type == FRAME_IN) {
+			memcpy(&input, &frame, offsetof(struct frame, data) + frame.size);
+			sem_post(&input_turn);
+		} else if (frame.type <= FRAME_ERR) {
+			guest_close_stream(frame.type);
+		}
+	}
 	return NULL;
 }
 
@@ -178,13 +239,13 @@ static _Noreturn void guest_exec(const int ends[3], const struct passwd *user, c
 		/* Lets the command open /dev/stdout and the like. */
 		if (ends[fd] < 0 || dup2(ends[fd], fd) < 0 ||
 		    fchown(fd, user->pw_uid, user->pw_gid))
-			err(125, "connecting the command");
+			err(LAB_FAILED, "connecting the command");
 	}
 	ioctl(STDIN_FILENO, TIOCSCTTY, 0);
 	closefrom(3);
 
 	if (initgroups(user->pw_name, user->pw_gid) || setgid(user->pw_gid) || setuid(user->pw_uid))
-		err(125, "becoming %s", user->pw_name);
+		err(LAB_FAILED, "becoming %s", user->pw_name);
 	execvp(argv[0], argv);
 	err(errno == ENOENT ? 127 : 126, "%s", argv[0]);
 }
@@ -230,7 +291,7 @@ static void guest_forward_output(pid_t pid)
 
 	while (rounds_left && poll(fds, 3, timeout) > 0) {
 		for (int type = FRAME_OUT; type <= FRAME_ERR; type++)
-			if (fds[type].revents && !forward(fds[type].fd, type))
+			if (fds[type].revents && forward(fds[type].fd, type) <= 0)
 				fds[type].fd = -1;
 		if (fds[0].revents) {
 			fds[0].fd = -1;
@@ -256,7 +317,8 @@ static int guest_main(const char *port, const char *user_name, char **argv)
 		errx(EXIT_FAILURE, "the host has gone");
 
 	pid = guest_spawn(&frame, user, argv);
-	pthread_create(&thread, NULL, guest_forward_input, NULL);
+	pthread_create(&thread, NULL, guest_receive, NULL);
+	pthread_create(&thread, NULL, guest_feed_input, NULL);
 	guest_forward_output(pid);
 	waitpid(pid, &status, 0);
 	frame.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
@@ -267,6 +329,7 @@ static int guest_main(const char *port, const char *user_name, char **argv)
 int main(int argc, char **argv)
 {
 	signal(SIGPIPE, SIG_IGN);
+	sem_init(&input_turn, 0, 0);
 	if (argc == 4 && !strcmp(argv[1], "host"))
 		return host_main(argv[2], argv[3]);
 	if (argc >= 5 && !strcmp(argv[1], "guest"))

@@ -25,6 +25,10 @@ struct text_columns {
 	char separator;
 	unsigned int width;
 	unsigned int index[2];
+	/* The fields of the first row, which may have more or fewer empty ones than the header. */
+	unsigned int first_count;
+	/* The first column is named "#", so its values may start with one too. */
+	bool has_labels;
 	/* The current line is a row that has not been returned yet. */
 	bool pending;
 };
@@ -135,22 +139,21 @@ static bool is_number(struct text field)
 	return parse_float(field, &(struct marks){}, &value) != not_a_number;
 }
 
-static bool take_header(struct text_columns *text, struct text line, bool in_comment)
+static bool take_header(struct text_columns *text, struct text line)
 {
 	for (const char *separator = SEPARATORS; *separator; separator++) {
 		struct row row = split(line, *separator, text->index, true);
 
-		/* Blanks also separate the words of a title, so there the names must stand alone. */
-		if (!row.name_count[0] || !row.name_count[1] ||
-		    (*separator == ' ' && in_comment && row.used > 2))
+		if (!row.name_count[0] || !row.name_count[1])
 			continue;
 		if (row.name_count[0] + row.name_count[1] > 2) {
+			/* Blanks also separate the words of a title. */
 			if (*separator == ' ')
 				continue;
 			lines_fail(&text->lines, "two columns have the same name");
 		}
 		text->separator = *separator;
-		text->width = row.count;
+		text->width = *separator == ' ' ? row.used : row.count;
 		memcpy(text->index, row.name_index, sizeof(text->index));
 		return true;
 	}
@@ -173,89 +176,120 @@ static unsigned int numeric_width(struct text line, char *separator)
 	return width;
 }
 
-/* Whether the current line is a row under the header that has been taken. */
-static bool fits_header(const struct text_columns *text)
+static struct row split_row(const struct text_columns *text, struct text line)
 {
-	struct row row = split(text->lines.line, text->separator, text->index, false);
-
-	return is_number(row.fields[0]) || is_number(row.fields[1]);
+	return split(line, text->separator ?: ',', text->index, false);
 }
 
-static bool is_spreadsheet_error(const char *after_hash)
+static bool has_a_number(const struct row *row)
 {
-	size_t length = strspn(after_hash, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-
-	return !strncmp(after_hash, "N/A", 3) ||
-	       (length && (after_hash[length] == '!' || after_hash[length] == '?'));
+	return is_number(row->fields[0]) || is_number(row->fields[1]);
 }
 
-/* A '#' may also start a row: as a spreadsheet's "#N/A", or a label such as "#12". */
+static bool starts_with_hash(struct text field)
+{
+	return field.start < field.end && *field.start == '#';
+}
+
+/* A spreadsheet's error, such as "#N/A" in any language, starts with a '#' too. */
 static bool is_comment(const struct text_columns *text)
 {
 	struct text line = text->lines.line;
+	struct row row;
 
-	if (!strip_comment(&line) || is_spreadsheet_error(line.start))
+	if (!strip_comment(&line))
 		return false;
-	return !text->index[0] || !text->index[1] || isblank(*line.start) || !fits_header(text);
+	if (line.start == line.end || isblank(*line.start))
+		return true;
+
+	row = split_row(text, text->lines.line);
+	if (starts_with_hash(row.fields[0]) && starts_with_hash(row.fields[1]))
+		return false;
+	if (!has_a_number(&row))
+		return true;
+	if (text->index[0] && text->index[1] && !text->has_labels)
+		lines_fail(&text->lines, "this may be a row or a comment; put a blank after a comment's '#'");
+
+	/* It is a row that was commented out if it would otherwise be a good one. */
+	row = split_row(text, line);
+	return !text->has_labels && is_number(row.fields[0]) && is_number(row.fields[1]);
 }
 
-static void take_first_row(struct text_columns *text, uintmax_t title_line)
+/* What has been seen above the first row. */
+struct preamble {
+	uintmax_t header_line;
+	bool header_in_comment;
+	/* The first line since the header, or the start, that is neither a comment nor a row. */
+	uintmax_t title_line;
+};
+
+/* A title can look like a header, so the last one counts, but no comment outranks a line. */
+static bool find_header(struct text_columns *text, struct preamble *seen)
 {
-	unsigned int width = numeric_width(text->lines.line, &text->separator);
+	struct text line = text->lines.line;
+	bool marked = strip_comment(&line);
 
-	if (title_line) {
-		text->lines.number = title_line;
-		lines_fail(&text->lines,
-			   "this is neither two numbers nor a header that names x and y");
-	}
-	if (width > 2)
-		lines_fail(&text->lines, "%u columns need a header that says which are x and y",
-			   width);
-	text->width = 2;
-	text->pending = true;
+	if (marked && seen->header_line && !seen->header_in_comment)
+		return false;
+	if (marked && strchr("\t;|,", *line.start) && take_header(text, text->lines.line))
+		text->has_labels = true;
+	else if (!take_header(text, line))
+		return false;
+	*seen = (struct preamble){ text->lines.number, marked && !text->has_labels };
+	return true;
 }
 
-/* A title can look like a header, so the last header before the first row counts. */
+static bool is_first_row(struct text_columns *text, struct preamble *seen)
+{
+	struct row row = split_row(text, text->lines.line);
+	unsigned int width;
+	char separator = 0;
+
+	/* A comment with more words than the row has columns only mentions x and y. */
+	if (seen->header_in_comment && text->separator == ' ' && text->width > 2 &&
+	    numeric_width(text->lines.line, &separator) == 2)
+		*seen = (struct preamble){ .title_line = seen->title_line };
+	if (seen->header_line)
+		return !seen->title_line && has_a_number(&row);
+
+	width = numeric_width(text->lines.line, &separator);
+	if (!width || seen->title_line)
+		return false;
+	if (width > 2)
+		lines_fail(&text->lines, "%u columns need a header that says which are x and y", width);
+	text->separator = separator;
+	text->width = 2;
+	text->index[0] = 0;
+	text->index[1] = 1;
+	return true;
+}
+
 static void find_layout(struct text_columns *text)
 {
 	struct lines *lines = &text->lines;
-	uintmax_t title_line = 0, header_line = 0;
-	unsigned int titles = 0;
-	char separator;
+	struct preamble seen = {};
 
-	while (lines_next(lines) && titles < MAX_TITLE_LINES) {
-		struct text line = lines->line;
-		bool marked = strip_comment(&line);
+	for (unsigned int titles = 0; titles <= MAX_TITLE_LINES && lines_next(lines);) {
+		bool comment;
 
-		if (is_blank(line))
+		if (is_blank(lines->line))
 			continue;
-		/* "#" may also be the name of a first column. */
-		if ((marked && strchr("\t;|,", *line.start) &&
-		     take_header(text, lines->line, false)) ||
-		    take_header(text, line, marked)) {
-			header_line = lines->number;
-			title_line = 0;
-			continue;
-		}
-		if (is_comment(text))
-			continue;
-
-		if (header_line)
-			text->pending = !title_line && fits_header(text);
-		else if (numeric_width(line, &separator))
-			take_first_row(text, title_line);
+		comment = is_comment(text);
+		text->pending = !comment && is_first_row(text, &seen);
 		if (text->pending)
 			return;
-		title_line = title_line ?: lines->number;
-		titles++;
+		if (!find_header(text, &seen) && !comment) {
+			seen.title_line = seen.title_line ?: lines->number;
+			titles++;
+		}
 	}
 
-	lines->number = title_line;
-	if (title_line && header_line)
-		lines_fail(lines, "this has no numbers under the x and y of line %ju", header_line);
-	if (title_line)
-		lines_fail(lines, "this is neither two numbers nor a header that names x and y");
-	if (!header_line)
+	lines->number = seen.title_line;
+	if (seen.title_line && seen.header_line)
+		lines_fail(lines, "this has no numbers under the x and y of line %ju", seen.header_line);
+	if (seen.title_line)
+		lines_fail(lines, "this is neither two numbers nor followed by a header that names x and y");
+	if (!seen.header_line)
 		errx(EXIT_FAILURE, "%s is empty", lines->name);
 }
 
@@ -273,22 +307,54 @@ static float parse_field(struct text_columns *text, struct text field, char colu
 
 	for (int i = 0; i < MIN(field.end - field.start, MAX_QUOTED_TEXT); i++)
 		shown[i] = iscntrl((unsigned char)field.start[i]) ? '?' : field.start[i];
+	if (problem == not_a_number && isdigit(shown[strspn(shown, "+-")]) &&
+	    strpbrk(shown, ",'\xa0"))
+		problem = "is not a number; thousands must not be grouped";
 	lines_fail(&text->lines, "%c = '%s' %s", column, shown, problem);
+}
+
+/* A quoted field may go on over several lines, but a stray quote must not swallow rows. */
+static struct row split_quoted_lines(struct text_columns *text)
+{
+	struct lines *lines = &text->lines;
+	struct row row = split_row(text, lines->line);
+
+	for (int more = 0; row.open_quote; more++) {
+		size_t known = lines->line.end - lines->line.start;
+		struct text added;
+
+		if (more == MAX_LINES_IN_QUOTES || !lines_extend(lines))
+			lines_fail(lines, "a quote is never closed");
+		added = (struct text){ lines->line.start + known, lines->line.end };
+		added.start += strspn(added.start, "\r\n");
+		added.start = MIN(added.start, added.end);
+		row = split_row(text, added);
+		if (is_number(row.fields[0]) && is_number(row.fields[1]))
+			lines_fail(lines, "a quote is not closed before the next row");
+		row = split_row(text, lines->line);
+	}
+	return row;
+}
+
+/* A field too many or too few may have shifted x and y, unless they come first. */
+static bool has_its_columns(const struct text_columns *text, const struct row *row)
+{
+	if (row->used > text->width)
+		return false;
+	if (text->separator == ' ')
+		return row->used == text->width;
+	return row->count == text->width || row->count == text->first_count ||
+	       (text->index[0] + text->index[1] == 1 && (row->count < text->width || row->used <= 2));
 }
 
 static void parse_row(struct text_columns *text, float *x, float *y)
 {
-	struct lines *lines = &text->lines;
-	struct row row = split(lines->line, text->separator, text->index, false);
+	struct row row = split_quoted_lines(text);
 
-	for (int more = 0; row.open_quote; more++) {
-		if (more == MAX_LINES_IN_QUOTES || !lines_extend(lines))
-			lines_fail(lines, "a quote is never closed");
-		row = split(lines->line, text->separator, text->index, false);
-	}
-	/* Where blanks separate, an empty field would shift the others. */
-	if (row.used > text->width || (text->separator == ' ' && row.used < text->width))
-		lines_fail(lines, "expected %u columns, found %u", text->width, row.used);
+	text->first_count = text->first_count ?: row.count;
+	if (!has_its_columns(text, &row))
+		lines_fail(&text->lines, "expected %u columns, found %u", text->width,
+			   text->separator == ' ' ? row.used : row.count);
 	*x = parse_field(text, row.fields[0], 'x');
 	*y = parse_field(text, row.fields[1], 'y');
 }

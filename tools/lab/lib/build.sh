@@ -23,10 +23,10 @@ build_modules()
 		(cd "$checkout" && find "${sources[@]}" -type f -printf '%p %T@\n') >"$scratch/sources"
 		(cd "$checkout" && cp --archive --parents "${sources[@]}" "$tree")
 		# Kbuild cannot cope with a space in the path.
-		root_bind "$tree" /mnt
-		in_root make -j"$(nproc)" -C "/usr/lib/modules/$release/build" M=/mnt \
+		root_bind "$tree" /run/build
+		in_root make -j"$(nproc)" -C "/usr/lib/modules/$release/build" M=/run/build \
 			MFPGA_TESTS=m modules
-		umount "$root/mnt"
+		umount "$root/run/build"
 		cp "$scratch/sources" "$tree/built-from"
 	fi
 	mkdir -p "$root/usr/lib/mfpga/modules"

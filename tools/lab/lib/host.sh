@@ -47,12 +47,25 @@ host_add_subordinate_ids()
 	host_as_root usermod --add-subuids "$range" --add-subgids "$range" "$(id -un)"
 }
 
+host_check_namespaces()
+{
+	local -r advice="run as root instead"
+
+	((EUID != 0)) || return 0
+	[[ $(unshare --help) == *--map-auto* ]] ||
+		die "an ordinary user needs util-linux 2.38 or later; $advice"
+	unshare --map-root-user --mount true ||
+		die "this machine forbids unprivileged user namespaces (on Ubuntu, by the sysctl" \
+			"kernel.apparmor_restrict_unprivileged_userns); allow them, or $advice"
+}
+
 # Runs before the first download: announces the work, then readies the host.
 host_prepare()
 {
 	local -r needed_gib=8
 	local missing needs=() free_gib
 
+	host_check_namespaces
 	free_gib=$(df --block-size=1G --output=avail "$cache" | tail -n 1)
 	((free_gib >= needed_gib)) ||
 		die "$cache has $((free_gib)) GiB free and the lab needs $needed_gib;" \
@@ -95,7 +108,7 @@ host_run_confined()
 
 	((EUID == 0)) || unshare+=(--map-root-user --map-auto)
 	"${unshare[@]}" true ||
-		die "cannot create namespaces; allow unprivileged user namespaces, or run as root"
+		die "cannot create namespaces; in a container, that needs CAP_SYS_ADMIN"
 	setpriv --pdeathsig KILL "${unshare[@]}" "$@"
 }
 

@@ -15,9 +15,9 @@ kernel_extract_tools()
 kernel_build_debug()
 {
 	mkdir "$1"
-	root_bind "$1" /mnt
-	in_root "$lab/build-debug-kernel" /mnt
-	umount "$root/mnt"
+	root_bind "$1" /run/build
+	in_root "$lab/build-debug-kernel" /run/build
+	umount "$root/run/build"
 }
 
 kernel_releases()

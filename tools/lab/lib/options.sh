@@ -31,7 +31,7 @@ END
 is_system_folder()
 {
 	[[ $1 =~ ^/(run|var|usr|usr/local)?$ ||
-		$1 =~ ^/(boot|dev|etc|proc|sys|usr/(bin|sbin|lib|libexec|include|share))(/|$) ]]
+		$1 =~ ^/(boot|dev|etc|proc|run/(lab|build)|sys|usr/(bin|sbin|lib|libexec|include|share))(/|$) ]]
 }
 
 options_add_share()
