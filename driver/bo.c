@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The GEM objects that the driver allocates, and their CPU mappings. */
+#include <linux/file.h>
 #include <linux/mm.h>
 
 #include <drm/drm_drv.h>
@@ -39,7 +40,7 @@ static void bo_free(struct drm_gem_object *object)
 static vm_fault_t wait_for_holders(struct mfpga_bo *bo, struct vm_fault *vmf)
 {
 	struct mfpga_sched *sched = &to_mfpga_device(bo->ttm.base.dev)->sched;
-	struct drm_device *drm = bo->ttm.base.dev;
+	struct file *filp;
 
 	dma_resv_unlock(bo->ttm.base.resv);
 	mfpga_sched_expedite(sched);
@@ -50,12 +51,12 @@ static vm_fault_t wait_for_holders(struct mfpga_bo *bo, struct vm_fault *vmf)
 	if (vmf->flags & FAULT_FLAG_RETRY_NOWAIT)
 		return VM_FAULT_RETRY;
 
-	drm_dev_get(drm);
+	filp = get_file(vmf->vma->vm_file);
 	drm_gem_object_get(&bo->ttm.base);
 	release_fault_lock(vmf);
 	wait_event_interruptible(sched->ended, !atomic_read(&bo->holds) || READ_ONCE(bo->lost));
 	mfpga_bo_put(bo);
-	drm_dev_put(drm);
+	fput(filp);
 	return VM_FAULT_RETRY;
 }
 

@@ -14,7 +14,7 @@ struct mfpga_file;
  * @banks: Where a board buffer may be; 0 for a host buffer.
  * @holds: Jobs that keep it from moving. It rises only under the reservation.
  * @lost: Its contents are undefined. Written under the scheduler's lock.
- * @losses: Counts the failed writes. Under the scheduler's lock.
+ * @lost_at: The &mfpga_sched.clock of its latest loss. Under the scheduler's lock.
  * @quarantines: Hung kernels that may still write it. Under the scheduler's lock.
  * @registered: The memory of a buffer that user space registered.
  * @charged_mm: The process that is charged for pinning it.
@@ -25,7 +25,7 @@ struct mfpga_bo {
 	u32 banks;
 	atomic_t holds;
 	bool lost;
-	unsigned int losses;
+	u64 lost_at;
 	unsigned int quarantines;
 	struct mfpga_hostmem *registered;
 	struct mm_struct *charged_mm;
@@ -52,10 +52,14 @@ static inline bool mfpga_bo_contains(const struct mfpga_bo *bo, u64 offset, u64 
 	return offset <= bo->size && size <= bo->size - offset;
 }
 
-/* All of the buffer has been written. The caller holds the scheduler's lock. */
-static inline void mfpga_bo_restore(struct mfpga_bo *bo)
+/*
+ * Work that was queued at @clock has written all of the buffer. That does not make
+ * up for a later failure, which a cancelled job can report first. The caller holds
+ * the scheduler's lock.
+ */
+static inline void mfpga_bo_restore(struct mfpga_bo *bo, u64 clock)
 {
-	if (!bo->quarantines)
+	if (!bo->quarantines && clock >= bo->lost_at)
 		WRITE_ONCE(bo->lost, false);
 }
 

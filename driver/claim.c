@@ -56,12 +56,12 @@ static int change_owner(struct mfpga_device *mdev, kuid_t uid)
 	return 0;
 }
 
-static bool other_process_has_files(struct mfpga_claim *claim, const struct mfpga_file *file)
+static bool other_process_is_in_the_way(const struct mfpga_file *file, bool exclusive)
 {
 	const struct mfpga_file *other;
 
-	list_for_each_entry(other, &claim->files, claim_node)
-		if (other->process != file->process)
+	list_for_each_entry(other, &file->mdev->claim.files, claim_node)
+		if (other->process != file->process && (exclusive || other->exclusive))
 			return true;
 	return false;
 }
@@ -79,11 +79,10 @@ static int try_acquire(struct mfpga_file *file, bool exclusive)
 		if (ret)
 			return ret;
 	}
-	if ((exclusive || claim->exclusive) && other_process_has_files(claim, file))
+	if (other_process_is_in_the_way(file, exclusive))
 		return -EBUSY;
 
-	if (exclusive && !claim->exclusive)
-		claim->exclusive = file;
+	file->exclusive |= exclusive;
 	if (!file->claimed) {
 		list_add(&file->claim_node, &claim->files);
 		atomic_inc(&claim->refs);
@@ -124,8 +123,6 @@ void mfpga_claim_release(struct mfpga_file *file)
 		return;
 	guard(mutex)(&claim->lock);
 	list_del(&file->claim_node);
-	if (claim->exclusive == file)
-		claim->exclusive = NULL;
 	atomic_dec(&claim->refs);
 }
 
@@ -143,15 +140,18 @@ void mfpga_claim_put(struct mfpga_device *mdev)
 void mfpga_claim_describe(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 {
 	struct mfpga_claim *claim = &mdev->claim;
+	const struct mfpga_file *file;
 
 	guard(mutex)(&claim->lock);
 	if (atomic_read(&claim->refs)) {
 		info->flags |= DRM_MFPGA_INFO_CLAIMED;
 		info->owner_uid = from_kuid_munged(current_user_ns(), claim->owner);
 	}
-	if (claim->exclusive) {
-		info->flags |= DRM_MFPGA_INFO_EXCLUSIVE;
-		info->owner_pid = pid_vnr(claim->exclusive->process);
+	list_for_each_entry(file, &claim->files, claim_node) {
+		if (file->exclusive) {
+			info->flags |= DRM_MFPGA_INFO_EXCLUSIVE;
+			info->owner_pid = pid_vnr(file->process);
+		}
 	}
 }
 

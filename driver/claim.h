@@ -15,7 +15,6 @@ struct mfpga_file;
  * @refs: The owner's files and buffers. It rises from 0 only under @lock.
  * @files: Those files.
  * @owner: Whose data the board may hold; INVALID_UID before the first claim.
- * @exclusive: The file that keeps other processes out, or NULL.
  * @clearing: The fence of the latest clearing of all memory, or NULL if a user
  *	has had the board since.
  */
@@ -24,7 +23,6 @@ struct mfpga_claim {
 	atomic_t refs;
 	struct list_head files;
 	kuid_t owner;
-	struct mfpga_file *exclusive;
 	struct dma_fence *clearing;
 };
 

@@ -160,6 +160,8 @@ static const char *add_port(const struct mfpga_description *desc, struct mfpga_k
 		return "a buffer's address takes 4 or 8 bytes";
 	if (!banks || fls(banks) > desc->bank_count)
 		return "the argument reaches no bank, or one that does not exist";
+	if (banks & ~desc->managed_banks)
+		return "the argument reaches a bank that is not managed, and so is never cleared";
 	for_each_set_bit(i, &banks, desc->bank_count)
 		if (size == sizeof(u32) && desc->banks[i].address + desc->banks[i].size > SZ_4G)
 			return "a 32-bit address does not reach all of the bank";

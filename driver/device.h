@@ -47,6 +47,7 @@ struct mfpga_device {
  * @mdev: The board.
  * @drm: The core's part.
  * @claimed: It holds a reference to the claim. Set under the claim's lock.
+ * @exclusive: It keeps other processes out. Likewise.
  * @claim_node: In &mfpga_claim.files, if @claimed.
  * @process: The process that opened it.
  * @queues: The queues that user space made, by id.
@@ -57,6 +58,7 @@ struct mfpga_file {
 	struct mfpga_device *mdev;
 	struct drm_file *drm;
 	bool claimed;
+	bool exclusive;
 	struct list_head claim_node;
 	struct pid *process;
 	struct xarray queues;

@@ -15,6 +15,9 @@
 #define STALL_MS 2000
 #define FAILED_STALL_MS 100
 
+/* An interrupt is reported to come, at times, before the progress that it announces. */
+#define EARLY_IRQ_NS (50 * NSEC_PER_USEC)
+
 /**
  * struct mfpga_dma - A DMA engine
  * @engine: Base class.
@@ -38,11 +41,11 @@ static struct mfpga_dma *to_dma(struct mfpga_engine *engine)
 	return container_of(engine, struct mfpga_dma, engine);
 }
 
-static void sync_spans(const struct mfpga_job *job, bool for_cpu)
+static void sync_for_cpu(const struct mfpga_job *job)
 {
 	for (unsigned int i = 0; i < job->op_count; i++)
 		mfpga_hostmem_sync(job->spans[i].host, job->spans[i].host_offset,
-				   job->spans[i].size, for_cpu);
+				   job->spans[i].size, true);
 }
 
 static void end_finished_jobs(struct mfpga_dma *dma)
@@ -55,7 +58,7 @@ static void end_finished_jobs(struct mfpga_dma *dma)
 		if (job->state != MFPGA_JOB_STARTED && !job->error)
 			continue;
 		if (dma->engine.type == DRM_MFPGA_ENGINE_FROM_BOARD && !job->error)
-			sync_spans(job, true);
+			sync_for_cpu(job);
 		if (dma->solo_jobs)
 			dma->solo_jobs--;
 		mfpga_engine_job_over(job);
@@ -77,6 +80,7 @@ static bool push_span(struct mfpga_dma *dma, struct mfpga_job *job, s64 *budget)
 		size = channel->ops->push(channel, host, span->card + job->op_done, size);
 		if (!size)
 			return false;
+		mfpga_hostmem_sync(span->host, offset, size, false);
 		dma->pushed++;
 		job->op_done += size;
 		offset += size;
@@ -99,7 +103,6 @@ static bool push_job(struct mfpga_dma *dma, struct mfpga_job *job)
 	if (job->state == MFPGA_JOB_WAITING) {
 		job->next_op = 0;
 		job->op_done = 0;
-		sync_spans(job, false);
 	}
 	while (room && budget > 0 && job->next_op < job->op_count && !job->error)
 		room = push_span(dma, job, &budget);
@@ -143,6 +146,8 @@ static void dma_advance(struct mfpga_engine *engine, bool thorough)
 	}
 	if (count || !engine->busy)
 		engine->progress_at = engine->sched->now;
+	if (thorough)
+		engine->recheck_at = engine->sched->now + EARLY_IRQ_NS;
 	dma->finished += count;
 
 	/* Whatever is staged already should not wait for the bookkeeping. */

@@ -244,7 +244,7 @@ void mfpga_hostmem_sync(const struct mfpga_hostmem *mem, u64 offset, u64 size, b
 	if (!mem->need_sync)
 		return;
 
-	for (u64 end = min(offset + size, mem->size); offset < end; offset += size) {
+	for (u64 end = offset + size; offset < end; offset += size) {
 		dma_addr_t address;
 
 		size = end - offset;

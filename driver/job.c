@@ -148,6 +148,7 @@ void mfpga_job_commit(struct mfpga_job *job)
 
 	lockdep_assert_held(&job_sched(job)->lock);
 
+	job->clock = ++job_sched(job)->clock;
 	refcount_inc(&job->users);
 	if (job->unarmed_fence)
 		job->fence = mfpga_fence_arm(job->unarmed_fence, queue, job->seqno);
@@ -162,11 +163,13 @@ void mfpga_job_commit(struct mfpga_job *job)
 	}
 }
 
+/* Makes a job end as soon as the hardware lets go of it. */
 void mfpga_job_fail(struct mfpga_job *job, int error)
 {
 	lockdep_assert_held(&job_sched(job)->lock);
 
 	job->error = job->error ?: error;
+	job->ready = true;
 }
 
 /* Runs under the fence's lock, which nests inside the scheduler's. */
@@ -211,7 +214,7 @@ bool mfpga_job_is_ready(struct mfpga_job *job)
 {
 	lockdep_assert_held(&job_sched(job)->lock);
 
-	if (job->ready || job->error)
+	if (job->ready)
 		return true;
 	for (; job->deps_met < job->dep_count; job->deps_met++)
 		if (!dep_is_met(job, &job->deps[job->deps_met]))
@@ -244,9 +247,9 @@ void mfpga_job_settle(struct mfpga_job *job)
 
 		if (job->error && use->writes && mfpga_bo_is_board(use->bo)) {
 			WRITE_ONCE(use->bo->lost, true);
-			WRITE_ONCE(use->bo->losses, use->bo->losses + 1);
+			use->bo->lost_at = max(use->bo->lost_at, job->clock);
 		} else if (!job->error && use->replaces) {
-			mfpga_bo_restore(use->bo);
+			mfpga_bo_restore(use->bo, job->clock);
 		}
 	}
 	if (job->holds) {
@@ -268,13 +271,23 @@ void mfpga_job_quarantine(struct mfpga_job *job)
 
 void mfpga_job_end_quarantine(struct mfpga_job *job)
 {
-	lockdep_assert_held(&job_sched(job)->lock);
+	struct mfpga_sched *sched = job_sched(job);
 
+	lockdep_assert_held(&sched->lock);
+
+	/* What was queued until now may have been overwritten by the kernel. */
+	sched->clock++;
+	for (unsigned int i = 0; i < job->use_count; i++) {
+		if (job->uses[i].writes) {
+			job->uses[i].bo->quarantines--;
+			job->uses[i].bo->lost_at = sched->clock;
+		}
+	}
 	job_hold_buffers(job, -1);
-	for (unsigned int i = 0; i < job->use_count; i++)
-		job->uses[i].bo->quarantines -= job->uses[i].writes;
+	wake_up_all(&sched->ended);
+
 	if (refcount_dec_not_one(&job->users))
 		return;
 	/* The other users are gone, so the job is on no list. */
-	llist_add(&job->finished_node, &job_sched(job)->finished);
+	llist_add(&job->finished_node, &sched->finished);
 }

@@ -98,6 +98,7 @@ struct mfpga_dep {
  * @unarmed_fence: Becomes @fence when the job is queued.
  * @fence: Its fence, unless it is long-running.
  * @seqno: Its number in @queue.
+ * @clock: The &mfpga_sched.clock when it was queued.
  * @queue_node: In &mfpga_queue.jobs.
  * @engine_node: In &mfpga_engine.running, or empty.
  * @finished_node: In &mfpga_sched.finished.
@@ -106,7 +107,7 @@ struct mfpga_dep {
  * @deps_met: How many of @deps it need not look at again.
  * @callback: On the fence that it is waiting for.
  * @callback_fence: That fence, or NULL.
- * @ready: Nothing stands in its way.
+ * @ready: Nothing stands in its way, or it is to end without waiting any more.
  * @holds: Its buffers cannot be evicted.
  * @started_at: When the hardware first got it, or 0.
  * @next_op: The first operation that the hardware has not been given whole.
@@ -135,6 +136,7 @@ struct mfpga_job {
 	struct mfpga_fence *unarmed_fence;
 	struct dma_fence *fence;
 	u64 seqno;
+	u64 clock;
 
 	struct list_head queue_node;
 	struct list_head engine_node;

@@ -178,23 +178,34 @@ int mfpga_memory_place_in_banks(struct mfpga_bo *bo, u32 banks)
 	return validate_in_ddr(bo, places, count);
 }
 
-/* Places a buffer as low as it can go from *@page on, and moves *@page past it. */
-int mfpga_memory_pack(struct mfpga_bo *bo, u32 banks, u64 *page)
+/* Finds the lowest place for a buffer from *@page on, and moves *@page past it. */
+bool mfpga_memory_plan(struct mfpga_bo *bo, u32 banks, u64 *page)
 {
 	struct ttm_place places[MFPGA_DESC_MAX_BANKS];
-	unsigned int count = banks_to_places(&ttm_to_mfpga(bo->ttm.bdev)->desc, banks, places);
+	unsigned int count =
+		banks_to_places(&to_mfpga_device(bo->ttm.base.dev)->desc, banks, places);
 
-	for (struct ttm_place *place = places; place < places + count; place++) {
-		u64 first = max_t(u64, place->fpfn, *page), end = first + PFN_UP(bo->size);
+	for (unsigned int i = 0; i < count; i++) {
+		u64 end = max_t(u64, places[i].fpfn, *page) + PFN_UP(bo->size);
 
-		if (end <= place->lpfn) {
-			place->fpfn = first;
-			place->lpfn = end;
+		if (end <= places[i].lpfn) {
 			*page = end;
-			return validate_in_ddr(bo, place, 1);
+			return true;
 		}
 	}
-	return -ENOSPC;
+	return false;
+}
+
+/* Places a buffer just below a page, as planned. */
+int mfpga_memory_place_below(struct mfpga_bo *bo, u64 page)
+{
+	const struct ttm_place place = {
+		.fpfn = page - PFN_UP(bo->size),
+		.lpfn = page,
+		.mem_type = TTM_PL_VRAM,
+	};
+
+	return validate_in_ddr(bo, &place, 1);
 }
 
 u64 mfpga_memory_card_address(struct mfpga_bo *bo)

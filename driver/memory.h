@@ -38,12 +38,13 @@ int mfpga_memory_init(struct mfpga_device *mdev);
 int mfpga_memory_start(struct mfpga_device *mdev);
 u64 mfpga_memory_used(struct mfpga_device *mdev);
 u64 mfpga_memory_largest(struct mfpga_device *mdev, u32 banks);
+bool mfpga_memory_plan(struct mfpga_bo *bo, u32 banks, u64 *page);
 struct dma_fence *mfpga_memory_clear_all(struct mfpga_device *mdev);
 
 /* These need the buffer's reservation. */
 int mfpga_memory_place_in_host(struct mfpga_bo *bo);
 int mfpga_memory_place_in_banks(struct mfpga_bo *bo, u32 banks);
-int mfpga_memory_pack(struct mfpga_bo *bo, u32 banks, u64 *page);
+int mfpga_memory_place_below(struct mfpga_bo *bo, u64 page);
 u64 mfpga_memory_card_address(struct mfpga_bo *bo);
 struct mfpga_hostmem *mfpga_memory_host(struct mfpga_bo *bo);
 

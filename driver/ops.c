@@ -12,7 +12,7 @@
 #define MAX_STRIDE 4096
 
 /* A pattern is repeated over this much host memory, and that over the buffer. */
-#define PATTERN_BLOCK SZ_32K
+#define PATTERN_BLOCK (8 * PAGE_SIZE)
 
 /* Copies are read in batches: each access to user memory costs more than its bytes. */
 #define COPY_BATCH 16

@@ -51,19 +51,30 @@ static int compare_uses(const void *left, const void *right)
 	return fls(a->banks) - fls(b->banks) ?: ffs(a->banks) - ffs(b->banks);
 }
 
+/* Sorts the buffers, and returns whether they would fit an empty board end to end. */
+static bool could_ever_fit(struct mfpga_job *job)
+{
+	u64 page = 0;
+
+	sort(job->uses, job->use_count, sizeof(*job->uses), compare_uses, NULL);
+	for (const struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++)
+		if (mfpga_bo_is_board(use->bo) && !mfpga_memory_plan(use->bo, use->banks, &page))
+			return false;
+	return true;
+}
+
 /* The job's own buffers may be what splits the free space, so this lays them end to end. */
 static int pack_buffers(struct mfpga_job *job)
 {
 	u64 page = 0;
 	int ret = 0;
 
-	sort(job->uses, job->use_count, sizeof(*job->uses), compare_uses, NULL);
 	for (unsigned int i = 0; !ret && i < job->use_count; i++)
 		if (mfpga_bo_is_in_ddr(job->uses[i].bo))
 			ret = mfpga_memory_place_in_host(job->uses[i].bo);
 	for (unsigned int i = 0; !ret && i < job->use_count; i++)
-		if (mfpga_bo_is_board(job->uses[i].bo))
-			ret = mfpga_memory_pack(job->uses[i].bo, job->uses[i].banks, &page);
+		if (mfpga_memory_plan(job->uses[i].bo, job->uses[i].banks, &page))
+			ret = mfpga_memory_place_below(job->uses[i].bo, page);
 	return ret ?: place_buffers(job);
 }
 
@@ -142,16 +153,6 @@ static int try_push(struct mfpga_job *job, int (*place)(struct mfpga_job *job))
 	return ret;
 }
 
-static bool could_ever_fit(const struct mfpga_job *job, const struct mfpga_memory *memory)
-{
-	u64 total = 0;
-
-	for (unsigned int i = 0; i < job->use_count; i++)
-		if (mfpga_bo_is_board(job->uses[i].bo))
-			total += job->uses[i].bo->ttm.base.size;
-	return total <= memory->size;
-}
-
 static bool has_holders(struct mfpga_sched *sched)
 {
 	guard(spinlock_irqsave)(&sched->lock);
@@ -168,14 +169,12 @@ static int push_or_busy(struct mfpga_job *job)
 
 	if (!job->use_count)
 		return mfpga_queue_push(job);
-	if (!could_ever_fit(job, memory))
-		return -ENOSPC;
 
 	if (down_read_killable(&memory->placing))
 		return -EINTR;
 	ret = try_push(job, place_buffers);
 	up_read(&memory->placing);
-	if (ret != -ENOSPC)
+	if (ret != -ENOSPC || !could_ever_fit(job))
 		return ret;
 
 	if (down_write_killable(&memory->placing))

@@ -253,7 +253,7 @@ void mfpga_engine_rewind(struct mfpga_engine *engine)
 	list_for_each_entry_safe(job, next, &engine->running, engine_node) {
 		list_del_init(&job->engine_node);
 		job->state = MFPGA_JOB_WAITING;
-		job->ready = false;
+		job->ready = job->error;
 	}
 	list_for_each_entry(queue, &engine->queues, node) {
 		queue->next = list_first_entry(&queue->jobs, struct mfpga_job, queue_node);
@@ -349,7 +349,7 @@ int mfpga_queue_wait(struct mfpga_queue *queue, u64 seqno, ktime_t deadline, int
 			break;
 		}
 		if (poll)
-			mfpga_sched_poll(sched, queue, seqno);
+			mfpga_sched_poll(sched, queue, seqno, deadline);
 		if (!mfpga_queue_reached(queue, seqno))
 			ret = queue_sleep(queue, seqno, deadline, state);
 		/* Short launches follow each other much faster when they are polled. */

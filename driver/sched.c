@@ -101,8 +101,10 @@ static ktime_t engine_due(const struct mfpga_engine *engine)
 {
 	const struct mfpga_sched *sched = engine->sched;
 
-	if (!engine->busy || engine->armed || engine->stopped)
+	if (!engine->busy || engine->stopped)
 		return KTIME_MAX;
+	if (engine->armed)
+		return engine->recheck_at > sched->now ? engine->recheck_at : KTIME_MAX;
 	if (!engine->urgent)
 		return sched->attended_at + (engine->backlog ? BACKLOG_GRACE_NS : GRACE_NS);
 	return sched->now + clamp_t(s64, (sched->now - engine->started_at) >> POLL_FRACTION_SHIFT,
@@ -188,7 +190,8 @@ void mfpga_sched_expedite(struct mfpga_sched *sched)
  * Polls for a while, or until a job has ended. Each launch of a batch needs the
  * CPU, so there the while starts again with each of them.
  */
-void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue, u64 seqno)
+void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue, u64 seqno,
+		      ktime_t deadline)
 {
 	const s64 patience = (s64)READ_ONCE(poll_us) * NSEC_PER_USEC;
 	const struct mfpga_engine *engine = queue->engine;
@@ -201,7 +204,7 @@ void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue
 		if (engine->type == DRM_MFPGA_ENGINE_COMPUTE)
 			start = max(start, engine->progress_at);
 		if (mfpga_queue_reached(queue, seqno) || sched->error || need_resched() ||
-		    signal_pending(current) || sched->now - start >= patience)
+		    signal_pending(current) || sched->now >= min(start + patience, deadline))
 			break;
 		spin_unlock_irq(&sched->lock);
 		cpu_relax();

@@ -35,10 +35,11 @@ struct mfpga_queue;
  * @watchdog: Enforces time limits and recovers engines.
  * @finished: Jobs to release, which needs process context.
  * @release_work: Releases them when no thread is about to.
+ * @clock: Ticks when a job is queued or a quarantine ends.
  * @holders: Unfinished jobs that keep buffers from being evicted.
  * @hung_kernels: Kernels that still run although their job has ended.
  * @endings: Counts jobs that have ended.
- * @ended: Woken when one does.
+ * @ended: Woken when one does, or a quarantine.
  */
 struct mfpga_sched {
 	struct mfpga_device *mdev;
@@ -62,6 +63,7 @@ struct mfpga_sched {
 	struct llist_head finished;
 	struct work_struct release_work;
 
+	u64 clock;
 	unsigned int holders;
 	unsigned int hung_kernels;
 	unsigned int endings;
@@ -100,6 +102,7 @@ struct mfpga_engine_ops {
  * @suspect: It may have raised an interrupt, so its registers should be read.
  * @urgent: No thread is expected to poll it before it goes idle.
  * @armed: Its progress interrupts.
+ * @recheck_at: When the timer should look although it is @armed.
  * @started_at: When it was last given work.
  * @progress_at: When it last finished some, or ceased to be idle.
  */
@@ -120,6 +123,7 @@ struct mfpga_engine {
 	bool suspect;
 	bool urgent;
 	bool armed;
+	ktime_t recheck_at;
 	ktime_t started_at;
 	ktime_t progress_at;
 };
@@ -132,7 +136,8 @@ void mfpga_sched_add_engine(struct mfpga_device *mdev, struct mfpga_engine *engi
 /* These take the lock. */
 void mfpga_sched_flush(struct mfpga_sched *sched);
 void mfpga_sched_expedite(struct mfpga_sched *sched);
-void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue, u64 seqno);
+void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue, u64 seqno,
+		      ktime_t deadline);
 void mfpga_sched_interrupt(struct mfpga_sched *sched, int vector);
 void mfpga_sched_release_jobs(struct mfpga_sched *sched);
 

@@ -72,7 +72,7 @@ static struct mfpga_queue *choose_queue(struct mfpga_file *file, unsigned int ty
 	return raced ?: queue;
 }
 
-static int start_chunk(struct transfer *transfer, struct chunk *chunk, u64 at)
+static int start_chunk(struct transfer *transfer, struct chunk *chunk, u64 at, bool may_block)
 {
 	struct mfpga_job *job = mfpga_job_create(transfer->queue, 1);
 	struct mfpga_use *use;
@@ -93,7 +93,7 @@ static int start_chunk(struct transfer *transfer, struct chunk *chunk, u64 at)
 		drm_gem_object_get(&transfer->bo->ttm.base);
 		use->reads = transfer->from_board;
 		use->writes = !transfer->from_board;
-		ret = mfpga_place_and_push(job, true);
+		ret = mfpga_place_and_push(job, may_block);
 	}
 	if (ret)
 		mfpga_job_release(job);
@@ -131,7 +131,7 @@ static int bounce_chunk(struct transfer *transfer, struct mfpga_hostmem *bounce)
 
 	if (!transfer->from_board && copy_from_user(bounce->cpu, user, chunk.size))
 		return -EFAULT;
-	ret = start_chunk(transfer, &chunk, args->done) ?: finish_chunk(transfer, &chunk);
+	ret = start_chunk(transfer, &chunk, args->done, true) ?: finish_chunk(transfer, &chunk);
 	if (ret)
 		return ret;
 	if (transfer->from_board && copy_to_user(user, bounce->cpu, chunk.size))
@@ -140,7 +140,7 @@ static int bounce_chunk(struct transfer *transfer, struct mfpga_hostmem *bounce)
 	return 0;
 }
 
-static int transfer_bounced(struct transfer *transfer)
+static int transfer_bounced(struct transfer *transfer, u64 end)
 {
 	struct mfpga_file *file = transfer->file;
 	struct mfpga_hostmem *bounce = xchg(&file->bounce, NULL);
@@ -153,7 +153,7 @@ static int transfer_bounced(struct transfer *transfer)
 
 	do {
 		ret = bounce_chunk(transfer, bounce);
-	} while (!ret && transfer->args->done < transfer->args->size && !signal_pending(current));
+	} while (!ret && transfer->args->done < end && !signal_pending(current));
 
 	mfpga_hostmem_free(xchg(&file->bounce, bounce));
 	return ret;
@@ -173,7 +173,8 @@ static int pin_and_start(struct transfer *transfer, struct chunk *chunk, u64 at,
 	if (IS_ERR(chunk->host))
 		return PTR_ERR(chunk->host);
 
-	ret = start_chunk(transfer, chunk, at);
+	/* Room in DDR may be hours away, which is too long to keep pages pinned. */
+	ret = start_chunk(transfer, chunk, at, false);
 	if (ret)
 		mfpga_hostmem_free(chunk->host);
 	else
@@ -181,7 +182,7 @@ static int pin_and_start(struct transfer *transfer, struct chunk *chunk, u64 at,
 	return ret;
 }
 
-/* Stops early, without an error, at a signal or at memory that cannot be pinned. */
+/* Stops early, without an error, at a signal or at a chunk that cannot be started. */
 static int transfer_pinned(struct transfer *transfer)
 {
 	struct drm_mfpga_transfer *args = transfer->args;
@@ -213,29 +214,43 @@ static int transfer_pinned(struct transfer *transfer)
 	return ret;
 }
 
-static int transfer_all(struct transfer *transfer)
+static int transfer_some(struct transfer *transfer)
 {
 	struct drm_mfpga_transfer *args = transfer->args;
-	unsigned int losses = READ_ONCE(transfer->bo->losses);
-	int ret = 0;
+	int ret;
 
-	if (args->size - args->done > BOUNCE_SIZE)
+	if (args->size - args->done > BOUNCE_SIZE) {
 		ret = transfer_pinned(transfer);
-	/* This also takes over where pinning failed, and finds the true error if there is one. */
-	if (!ret && args->done < args->size &&
-	    (args->size - args->done <= BOUNCE_SIZE || !signal_pending(current)))
-		ret = transfer_bounced(transfer);
-	if (!ret && args->done < args->size)
-		return -ERESTARTSYS;
-
-	if (!ret && !transfer->from_board && args->size == transfer->bo->size &&
-	    READ_ONCE(transfer->bo->lost)) {
-		guard(spinlock_irqsave)(&transfer->file->mdev->sched.lock);
-		/* A move between two chunks may have failed. */
-		if (transfer->bo->losses == losses)
-			mfpga_bo_restore(transfer->bo);
+		if (ret || args->done == args->size || signal_pending(current))
+			return ret;
 	}
-	return ret;
+	/* This also waits for room, passes what cannot be pinned, and finds the true error. */
+	return transfer_bounced(transfer, min(args->size, args->done + FIRST_CHUNK));
+}
+
+static int transfer_all(struct transfer *transfer)
+{
+	struct mfpga_sched *sched = &transfer->file->mdev->sched;
+	struct drm_mfpga_transfer *args = transfer->args;
+	bool restores = !transfer->from_board && args->size == transfer->bo->size;
+	u64 clock = 0;
+	int ret;
+
+	if (restores) {
+		guard(spinlock_irqsave)(&sched->lock);
+		clock = sched->clock;
+	}
+	do {
+		ret = transfer_some(transfer);
+	} while (!ret && args->done < args->size && !signal_pending(current));
+	if (ret || args->done < args->size)
+		return ret ?: -ERESTARTSYS;
+
+	if (restores) {
+		guard(spinlock_irqsave)(&sched->lock);
+		mfpga_bo_restore(transfer->bo, clock);
+	}
+	return 0;
 }
 
 int mfpga_ioctl_transfer(struct drm_device *drm, void *data, struct drm_file *drm_file)

@@ -118,6 +118,15 @@ def change_a_fetched_descriptor(board):
     board.descriptor(32 * 63, flags=STOP_FLAG)
 
 
+def change_the_next_descriptor(board):
+    board.descriptor(32, flags=STOP_FLAG)
+    board.descriptor(0, length=0xF0000)
+    board.write(0xC0, 4)
+    board.start()
+    until(lambda: board.read(0xCC))
+    board.descriptor(32)
+
+
 def too_many_credits(board):
     board.write(0x6014, 1)
     board.write(0x6024, 1)
@@ -158,6 +167,7 @@ def while_running(board, offset, value):
     "long descriptor in a block": (
         ":small-blocks=1", lambda b: block(b, 2, length=4097), "shares a block"),
     "appending to a live list": (":pace=256", change_a_fetched_descriptor, "was changed after"),
+    "changing what was read ahead": (":pace=256", change_the_next_descriptor, "was changed"),
     "too many credits": ("", too_many_credits, "1024 credits"),
     "restart while busy": (":h2c-fault=stuck", lambda b: restart(b, False), "had gone idle"),
     "restart at a kept address": (":refuse=all", lambda b: restart(b, True), "started again"),
@@ -208,6 +218,14 @@ def test_a_fixed_address_keeps_the_last_beat():
         assert board.ram[0x10000:0x10080] == bytes(range(64, 128)) + bytes(64)
 
 
+def test_the_monitor_counts_beats_and_cycles():
+    with Board() as board:
+        board.write(0xC0, 5)
+        for beats in 10, 3:
+            board.run_one(length=64 * beats)
+            assert (board.read(0xCC), board.read(0xD0)) == (beats, 0) and board.read(0xC4)
+
+
 def test_credits_meter_the_engine():
     with Board() as board:
         for i in range(5):
@@ -231,13 +249,14 @@ def test_msix_numbers_the_channels_without_gaps():
         assert [board.messages(vector) for vector in range(6)] == [0, 0, 0, 0, 1, 0]
 
 
-@tap.cases({"as usual": ("", 1), "refused": (":refuse=all", 0)})
+@tap.cases({"as usual": ("", (1, 1)), "no interrupt": (":refuse=ring-irq", (1, 0)),
+            "no write-back": (":refuse=irq-write-back", (0, 1))})
 def test_interrupt_together_with_write_back(case):
     with Board(case[0]) as board:
         board.write(0x2014, 1)
         board.write(0x94, COMPLETED)
         board.run_one(WRITE_BACK_ON)
-        assert (board.write_back(), board.messages()) == (1, case[1])
+        assert (board.write_back(), board.messages()) == case[1]
 
 
 @tap.cases({"as usual": ("", 1), "refused": (":refuse=all", 0)})

@@ -21,7 +21,8 @@ extern "C" {
  *
  * If a job that writes a board buffer fails, for whatever reason, the buffer is
  * *lost*: jobs that read it fail with ENODATA without running, and touching its
- * mapping raises SIGBUS. One copy, fill or transfer over all of it restores it.
+ * mapping raises SIGBUS. One copy, fill or transfer over all of it restores it,
+ * if it is submitted once no hung kernel can write the buffer any more.
  *
  * After the board is removed, ioctls fail with ENODEV. After a fault that the
  * driver cannot clear, those that need the hardware fail with EIO.

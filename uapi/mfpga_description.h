@@ -197,7 +197,8 @@ struct mfpga_desc_kernel {
  * @offset: Of its first register in the kernel's window, a multiple of 4.
  * @size: In bytes. A buffer's address takes 4 or 8.
  * @banks: For a buffer, a mask of the banks that its port reaches. They come
- *	earlier in the description.
+ *	earlier in the description and are managed, so that no user's data outlives
+ *	the claim.
  * @name: The argument's name.
  */
 struct mfpga_desc_arg {

@@ -12,10 +12,11 @@
 #include "irq.h"
 #include "xdma.h"
 
-/* Enough pieces for several blocks. */
-#define TRIAL_PIECES 24
-#define TRIAL_PIECE 128
-#define TRIAL_SIZE (TRIAL_PIECES * TRIAL_PIECE)
+/* One batch long enough to become a list where those are used, and a short one after it. */
+#define TRIAL_LONG_BATCH 40
+#define TRIAL_SHORT_BATCH 8
+#define TRIAL_PIECE 64
+#define TRIAL_SIZE ((TRIAL_LONG_BATCH + TRIAL_SHORT_BATCH) * TRIAL_PIECE)
 #define TRIAL_TIMEOUT_US (250 * USEC_PER_MSEC)
 
 static struct xdma_channel *channel_at(struct mfpga_device *mdev, int direction, int index)
@@ -145,35 +146,46 @@ static bool pieces_finished(struct mfpga_channel *channel, int *left)
 	return ret < 0 || !*left;
 }
 
-/* Managed memory is cleared before anyone gets it, so the trial may use it. */
-static bool trial_copy(struct mfpga_device *mdev, struct xdma_channel *chan, dma_addr_t host)
+/* Managed memory is cleared before anyone gets it, so trials may use it. */
+static bool trial_batch(struct mfpga_device *mdev, struct mfpga_channel *channel, dma_addr_t host,
+			int first, int count)
 {
 	u64 card = mdev->desc.banks[__ffs(mdev->desc.managed_banks)].address;
-	int before = atomic_read(&mdev->interrupts), left = TRIAL_PIECES;
-	struct mfpga_channel *channel = &chan->base;
 	bool over;
+
+	for (int at = first * TRIAL_PIECE; at < (first + count) * TRIAL_PIECE; at += TRIAL_PIECE)
+		channel->ops->push(channel, host + at, card + at, TRIAL_PIECE);
+	channel->ops->kick(channel);
+	read_poll_timeout(pieces_finished, over, over, 100, TRIAL_TIMEOUT_US, false, channel,
+			  &count);
+	return !count;
+}
+
+/* Return: 0, -EAGAIN if the sequence does not work, or another errno if the channel is stuck. */
+static int trial_copy(struct mfpga_device *mdev, int direction, dma_addr_t host, bool with_irq)
+{
+	struct xdma_channel *chan = channel_at(mdev, direction, 0);
+	int before = atomic_read(&mdev->interrupts);
+	struct mfpga_channel *channel = &chan->base;
+	bool works;
 
 	chan->credit_blocks = !mdev->bridge.restarts;
 	channel->ops->start(channel);
-	channel->ops->set_irq(channel, true);
-	for (int at = 0; at < TRIAL_SIZE; at += TRIAL_PIECE)
-		channel->ops->push(channel, host + at, card + at, TRIAL_PIECE);
-	channel->ops->kick(channel);
-
-	read_poll_timeout(pieces_finished, over, over, 100, TRIAL_TIMEOUT_US, false, channel,
-			  &left);
-	if (!left && !mdev->bridge.polled)
-		mdev->bridge.polled = !interrupt_arrives(mdev, before);
+	channel->ops->set_irq(channel, with_irq);
+	works = trial_batch(mdev, channel, host, 0, TRIAL_LONG_BATCH) &&
+		trial_batch(mdev, channel, host, TRIAL_LONG_BATCH, TRIAL_SHORT_BATCH) &&
+		(!with_irq || interrupt_arrives(mdev, before));
 	channel->ops->set_irq(channel, false);
-	return !channel->ops->stop(channel) && !left;
+	return channel->ops->stop(channel) ?: works ? 0 : -EAGAIN;
 }
 
-static bool trial_round_trip(struct mfpga_device *mdev, u8 *cpu, dma_addr_t dma)
+static int trial_round_trip(struct mfpga_device *mdev, u8 *cpu, dma_addr_t dma, bool with_irq)
 {
+	int ret;
+
 	get_random_bytes(cpu, TRIAL_SIZE);
-	return trial_copy(mdev, channel_at(mdev, 0, 0), dma) &&
-	       trial_copy(mdev, channel_at(mdev, 1, 0), dma + TRIAL_SIZE) &&
-	       !memcmp(cpu, cpu + TRIAL_SIZE, TRIAL_SIZE);
+	ret = trial_copy(mdev, 0, dma, with_irq) ?: trial_copy(mdev, 1, dma + TRIAL_SIZE, with_irq);
+	return !ret && memcmp(cpu, cpu + TRIAL_SIZE, TRIAL_SIZE) ? -EAGAIN : ret;
 }
 
 static void forget_vectors(struct mfpga_bridge *bridge)
@@ -188,22 +200,22 @@ static int try_sequences(struct mfpga_device *mdev)
 	struct mfpga_bridge *bridge = &mdev->bridge;
 	struct device *dev = mdev->drm.dev;
 	dma_addr_t dma;
-	bool works;
 	u8 *cpu;
+	int ret;
 
 	cpu = dmam_alloc_coherent(dev, 2 * TRIAL_SIZE, &dma, GFP_KERNEL);
 	if (!cpu)
 		return -ENOMEM;
 
-	works = trial_round_trip(mdev, cpu, dma);
-	/* A stuck channel must not be started again. */
-	if (!works && !((readl(channel_at(mdev, 0, 0)->regs + XDMA_STATUS) |
-			 readl(channel_at(mdev, 1, 0)->regs + XDMA_STATUS)) &
-			XDMA_STATUS_BUSY)) {
-		bridge->restarts = true;
-		works = trial_round_trip(mdev, cpu, dma);
+	ret = trial_round_trip(mdev, cpu, dma, false);
+	bridge->restarts = ret == -EAGAIN;
+	if (bridge->restarts)
+		ret = trial_round_trip(mdev, cpu, dma, false);
+	if (!ret) {
+		ret = trial_round_trip(mdev, cpu, dma, true);
+		bridge->polled = ret == -EAGAIN;
 	}
-	if (!works)
+	if (ret && !bridge->polled)
 		return dev_err_probe(dev, -EIO, "data sent to managed memory did not come back\n");
 
 	if (bridge->polled && !stopping_interrupts(mdev, channel_at(mdev, 0, 0))) {

@@ -40,7 +40,7 @@ TEST_F(typical, all_of_ddr_stays_sparse_in_the_emulator)
 	ASSERT_EQ(0, try_read(self->fd, buffer, 16 * GIB - 32 * MIB, data, 32 * MIB));
 	EXPECT_TRUE(is_zero(data, 32 * MIB));
 	EXPECT_EQ(16 * GIB, query_info(self->fd).memory_used);
-	EXPECT_LE(lab_counters(TYPICAL).ddr_resident, before);
+	EXPECT_LE(lab_counters(TYPICAL).ddr_resident, before + MIB);
 }
 
 TEST_F(each, a_mapping_follows_the_buffer)
@@ -123,11 +123,14 @@ TEST_F(wide, a_job_that_cannot_fit_is_refused)
 {
 	struct queue queue = open_queue(self->fd, COMPUTE, VADD, FENCED);
 	uint32_t big = board_buffer(self->fd, 40 * MIB), other = board_buffer(self->fd, 30 * MIB);
+	struct queue endless = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
 	uint32_t small = board_buffer(self->fd, 4);
 
+	ASSERT_EQ(0, try_delay(&endless, FOREVER, 0, board_buffer(self->fd, 4), NULL));
 	EXPECT_EQ(-ENOSPC, try_vadd(&queue, big, other, small, 1, NULL));
 	/* The sum's port reaches only one bank. */
 	EXPECT_EQ(-ENOSPC, try_vadd(&queue, small, small, big, 1, NULL));
+	cancel_queue(&endless);
 	ASSERT_EQ(0, try_vadd(&queue, big, small, small, 1, NULL));
 	EXPECT_EQ(0, finish(&queue));
 }

@@ -78,7 +78,10 @@ TEST(an_exclusive_claim_keeps_out_other_processes)
 	EXPECT_EQ(-EBUSY, claim_in_child(-1));
 	/* A descriptor that was passed on carries the right with it. */
 	EXPECT_EQ(0, claim_in_child(second));
+	EXPECT_EQ(0, try_claim(second, DRM_MFPGA_CLAIM_EXCLUSIVE));
 	close(first);
+	EXPECT_EQ(-EBUSY, claim_in_child(-1));
+	close(second);
 	EXPECT_EQ(0, claim_in_child(-1));
 }
 

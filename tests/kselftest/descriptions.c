@@ -113,7 +113,7 @@ TEST_F(described, each_mistake_is_named_before_the_card_is_touched)
 	EXPECT_REFUSED(bank.size, 0, "empty");
 	EXPECT_REFUSED(bank.address, UINT64_MAX - 4095, "wraps around");
 	EXPECT_REFUSED(bank.address, 1, "whole pages");
-	EXPECT_REFUSED(bank.record.flags, 0, "a managed bank");
+	EXPECT_REFUSED(bank.record.flags, 0, "not managed");
 	EXPECT_REFUSED(saxpy.record.type, MFPGA_DESC_OPTIONAL, "before any kernel");
 	EXPECT_REFUSED(saxpy.protocol, 3, "unknown control protocol");
 	EXPECT_REFUSED(saxpy.reset, 2, "unknown kind of reset");

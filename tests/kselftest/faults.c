@@ -142,6 +142,46 @@ TEST_F(typical, failure_passes_along_waits)
 	EXPECT_EQ(1, lab_counters_since(TYPICAL, &before).launches);
 }
 
+TEST_F(typical, an_earlier_write_does_not_hide_a_later_failure)
+{
+	struct queue gate = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
+	struct queue early = open_queue(self->fd, TO_BOARD, 0, LONG_RUNNING);
+	struct queue late = open_queue(self->fd, COMPUTE, DELAY_CHAIN, LONG_RUNNING);
+	uint32_t buffer = placed_buffer(self->fd, 4), word = 0;
+	uint32_t host = register_memory(self->fd, &word, 4);
+	struct drm_mfpga_sync wait;
+
+	ASSERT_EQ(0, try_delay(&gate, 300000, 0, board_buffer(self->fd, 4), NULL));
+	wait = after(&gate);
+	ASSERT_EQ(0, try_copy(&early, (struct drm_mfpga_copy){ host, buffer, .size = 4 }, &wait));
+	wait = after(&early);
+	ASSERT_EQ(0, try_delay(&late, FOREVER, 0, buffer, &wait));
+	cancel_queue(&late);
+	EXPECT_EQ(-ECANCELED, finish(&late));
+	EXPECT_EQ(0, finish(&early));
+	EXPECT_EQ(-ENODATA, try_read(self->fd, buffer, 0, &word, 4));
+}
+
+TEST_F(typical, a_write_that_raced_a_hung_kernel_restores_nothing)
+{
+	struct queue hung = limited_queue(self->fd, COMPUTE, DELAY_NO_RESET, FENCED);
+	struct queue gate = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
+	struct queue copy = open_queue(self->fd, TO_BOARD, 0, LONG_RUNNING);
+	uint32_t buffer = placed_buffer(self->fd, 4), word = 0;
+	uint32_t host = register_memory(self->fd, &word, 4);
+	struct drm_mfpga_sync wait;
+
+	ASSERT_EQ(0, try_delay(&hung, 1000000, 0, buffer, NULL));
+	ASSERT_EQ(0, try_delay(&gate, 1500000, 0, board_buffer(self->fd, 4), NULL));
+	wait = after(&gate);
+	ASSERT_EQ(0, try_copy(&copy, (struct drm_mfpga_copy){ host, buffer, .size = 4 }, &wait));
+	EXPECT_EQ(0, finish(&copy));
+	EXPECT_EQ(-ENODATA, try_read(self->fd, buffer, 0, &word, 4));
+	eventually(!(query_info(self->fd).flags & DRM_MFPGA_INFO_HUNG));
+	EXPECT_EQ(0, try_write(self->fd, buffer, 0, "word", 4));
+	EXPECT_TRUE(buffer_holds(self->fd, buffer, 0, "word", 4));
+}
+
 TEST_F(each, an_endless_kernel_is_reset_at_its_limit)
 {
 	for (uint32_t kernel = DELAY; kernel <= DELAY_CHAIN; kernel++) {

@@ -49,7 +49,8 @@ static void judge(const struct trial *trial, const struct pass *pass)
 		verdict(met_if(percentile(shares, count, 0.5) >= 90),
 			"paced 64 MiB of pages %s the board (%s; %s refused): %.1f%% of the link, target 90%% (slowest %.1f%%, CPU %.0f%%, %ju reads, %ju writes, %ju interrupts)",
 			way, trial->mode->name, trial->refused, percentile(shares, count, 0.5),
-			percentile(shares, count, 0), MAX(busy, 0) / RUNS, (uintmax_t)used.reads, (uintmax_t)used.writes, (uintmax_t)used.interrupts);
+			percentile(shares, count, 0), MAX(busy, 0) / RUNS, (uintmax_t)used.reads,
+			(uintmax_t)used.writes, (uintmax_t)used.interrupts);
 }
 
 static void run(void *arg)

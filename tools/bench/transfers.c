@@ -180,8 +180,8 @@ static const char *name_of(size_t who)
 static void print_table(void)
 {
 	printf("\nFor each transfer. In modes that are not blocking, p99 is that of a batch's mean.\n");
-	printf("%10s %-4s %-28s %10s %10s %10s %7s %7s %7s %7s %11s\n", "bytes", "way", "mode", "median us",
-	       "p99 us", "CPU us", "reads", "writes", "irqs", "calls", "host bytes");
+	printf("%10s %-4s %-28s %10s %10s %10s %7s %7s %7s %7s %11s\n", "bytes", "way", "mode",
+	       "median us", "p99 us", "CPU us", "reads", "writes", "irqs", "calls", "host bytes");
 	for (size_t size = 0; size < ARRAY_SIZE(sizes); size++) {
 		for (size_t row = 0; row < 2 * ARRAY_SIZE(contenders); row++) {
 			size_t who = row % ARRAY_SIZE(contenders);
@@ -194,7 +194,8 @@ static void print_table(void)
 			       sizes[size], from_board ? "from" : "to", name_of(who),
 			       time_of(who, size, from_board), percentile(r->p99s, rounds, 0.5),
 			       MAX(r->busy_ns, 0) / 1e3 / r->transfers, r->reads / r->transfers,
-			       r->writes / r->transfers, r->interrupts / r->transfers, r->calls_each, r->host_bytes / r->transfers);
+			       r->writes / r->transfers, r->interrupts / r->transfers,
+			       r->calls_each, r->host_bytes / r->transfers);
 		}
 	}
 	putchar('\n');
@@ -249,7 +250,8 @@ void bench_transfers(void)
 		fprintf(stderr, "transfers: round %u of %u\n", round_now + 1, rounds + 1);
 		if (round_now == rounds)
 			call_counter = open_call_counter();
-		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ); driver++) {
+		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ);
+		     driver++) {
 			load_driver(driver);
 			run_as_user(run_round, &driver);
 		}

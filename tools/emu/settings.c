@@ -38,6 +38,7 @@ static const struct word refusal_words[] = {
 	{ "all", REFUSE_ALL },
 	{ "credit-blocks", REFUSE_CREDIT_BLOCKS },
 	{ "ring-irq", REFUSE_RING_IRQ },
+	{ "irq-write-back", REFUSE_IRQ_WRITE_BACK },
 	{ "kept-address", REFUSE_KEPT_ADDRESS },
 	{ "error-write-back", REFUSE_ERROR_WRITE_BACK },
 	{ "unmask-irq", REFUSE_UNMASK_IRQ },

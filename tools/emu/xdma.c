@@ -113,6 +113,27 @@ static uint32_t write_triple(uint32_t old, uint32_t alias, uint32_t value)
 	return alias == 4 ? old | value : old & ~value;
 }
 
+/* Two 42-bit counters: cycles of the 250 MHz clock, and beats of data. */
+static uint32_t read_monitor(struct xdma_channel *channel, uint32_t reg)
+{
+	uint64_t count;
+
+	xdma_channel_update_monitor(channel);
+	count = reg < 0xcc ? channel->state.monitor_ns / 4 :
+			     howmany(channel->state.monitor_bytes, DATAPATH_BYTES);
+	return reg % 8 ? (uint32_t)count : count >> 32 & BITS(9, 0);
+}
+
+static void write_monitor(struct xdma_channel *channel, uint32_t value)
+{
+	xdma_channel_update_monitor(channel);
+	channel->state.monitor_control = value & (MONITOR_AUTO | MONITOR_RUN);
+	if (value & MONITOR_CLEAR) {
+		channel->state.monitor_ns = 0;
+		channel->state.monitor_bytes = 0;
+	}
+}
+
 static uint32_t read_channel(struct xdma_channel *channel, uint32_t reg)
 {
 	struct xdma_channel_state *state = &channel->state;
@@ -134,6 +155,10 @@ static uint32_t read_channel(struct xdma_channel *channel, uint32_t reg)
 		return state->write_back[reg == 0x8c];
 	case 0x90 ... 0x98:
 		return state->irq_mask;
+	case 0xc0:
+		return state->monitor_control;
+	case 0xc4 ... 0xd0:
+		return read_monitor(channel, reg);
 	default:
 		return 0;
 	}
@@ -156,6 +181,9 @@ static void write_channel(struct xdma_channel *channel, uint32_t reg, uint32_t v
 		break;
 	case 0x90 ... 0x98:
 		state->irq_mask = write_triple(state->irq_mask, reg - 0x90, value) & EVENTS;
+		break;
+	case 0xc0:
+		write_monitor(channel, value);
 		break;
 	default:
 		break;

@@ -14,23 +14,11 @@
 #define DESC_STOP BIT(0)
 #define DESC_COMPLETED BIT(1)
 #define DESC_LENGTH BITS(27, 0)
-#define MAX_BLOCK 64
 #define BLOCK_BOUNDARY 4096
 #define WRITE_BACK_ERROR BIT(31)
-#define DATAPATH_BYTES 64
 
 /* The link and the bank change hands after at most this much. */
 #define SLICE (256 * KIB)
-
-struct descriptor {
-	uint8_t flags;
-	uint8_t adjacent;
-	uint16_t magic;
-	uint32_t length;
-	uint64_t source;
-	uint64_t destination;
-	uint64_t next;
-};
 
 #define forbid(channel, format, ...)                                                 \
 	board_violation((channel)->board, "%s %u: " format, direction_name(channel), \
@@ -71,6 +59,8 @@ static void write_back(struct xdma_channel *channel)
 
 	if (!(state->control & CONTROL_WRITE_BACK) || !pci_is_bus_master(&channel->board->pci))
 		return;
+	if (state->irq_mask & EVENT_COMPLETED && refuses(channel, REFUSE_IRQ_WRITE_BACK))
+		return;
 	if (state->write_back[0] % sizeof(word))
 		forbid(channel, "the write-back address is not a multiple of 4");
 	if (state->events & EVENT_ERRORS)
@@ -87,8 +77,20 @@ static void log_events(struct xdma_channel *channel, uint32_t events)
 	channel->state.events |= events & channel->state.control;
 }
 
+/* The performance monitor counts while the engine is busy. */
+void xdma_channel_update_monitor(struct xdma_channel *channel)
+{
+	struct xdma_channel_state *state = &channel->state;
+	uint64_t now = now_ns();
+
+	if (state->monitor_control & MONITOR_RUN && state->busy)
+		state->monitor_ns += now - state->monitor_updated;
+	state->monitor_updated = now;
+}
+
 static void end_run(struct xdma_channel *channel)
 {
+	xdma_channel_update_monitor(channel);
 	channel->state.busy = false;
 	channel->run++;
 }
@@ -121,6 +123,12 @@ static void start(struct xdma_channel *channel)
 	if (!state->first_is_fresh && !state->halted && refuses(channel, REFUSE_KEPT_ADDRESS))
 		forbid(channel, "started again without the first descriptor's address");
 
+	xdma_channel_update_monitor(channel);
+	if (state->monitor_control & MONITOR_AUTO) {
+		state->monitor_ns = 0;
+		state->monitor_bytes = 0;
+	}
+	state->has_read_ahead = false;
 	state->first_is_fresh = false;
 	state->busy = true;
 	state->events = 0;
@@ -229,6 +237,25 @@ static void check_block(struct xdma_channel *channel, const struct descriptor *b
 	}
 }
 
+static void check_unchanged(struct xdma_channel *channel, const struct descriptor *then,
+			    const struct descriptor *now, unsigned int count)
+{
+	if (memcmp(then, now, count * sizeof(*now)) != 0)
+		forbid(channel, "a descriptor was changed after the engine had fetched it");
+}
+
+static void read_ahead(struct xdma_channel *channel, const struct descriptor *last)
+{
+	struct xdma_channel_state *state = &channel->state;
+
+	state->has_read_ahead = !state->credit_mode && last->magic == DESC_MAGIC &&
+				!(last->flags & DESC_STOP);
+	if (!state->has_read_ahead)
+		return;
+	check_block_address(channel);
+	read_descriptors(channel, state->next, state->ahead, state->next_count);
+}
+
 static void fetch(struct xdma_channel *channel, struct descriptor *block, unsigned int count)
 {
 	struct xdma_channel_state *state = &channel->state;
@@ -237,6 +264,8 @@ static void fetch(struct xdma_channel *channel, struct descriptor *block, unsign
 	check_block_address(channel);
 	read_descriptors(channel, state->next, block, count);
 	check_block(channel, block, count);
+	if (state->has_read_ahead)
+		check_unchanged(channel, state->ahead, block, count);
 	channel->board->counters.fetches++;
 
 	if (state->credit_mode) {
@@ -257,6 +286,7 @@ static void fetch(struct xdma_channel *channel, struct descriptor *block, unsign
 		state->next = block[count - 1].next;
 		state->next_count = block[count - 1].adjacent % MAX_BLOCK + 1;
 	}
+	read_ahead(channel, &block[count - 1]);
 }
 
 /* Copies up to size bytes without the lock, and returns how many. */
@@ -314,6 +344,8 @@ static uint32_t move_data(struct xdma_channel *channel, const struct descriptor 
 			return host_error(channel);
 		size = copy_slice(channel, host, card, size);
 		board->counters.bytes[channel->direction] += size;
+		if (state->monitor_control & MONITOR_RUN)
+			state->monitor_bytes += size;
 
 		link_end = pace_link(board, channel->direction, state->data_clock, size);
 		bank_end = pace_bank(board, card, state->data_clock, size);
@@ -413,8 +445,7 @@ static void run_block(struct xdma_channel *channel, unsigned int count)
 	fetch(channel, block, count);
 	for (unsigned int i = 0; i < count && channel->run == run; i++) {
 		read_descriptors(channel, address + i * sizeof(now), &now, 1);
-		if (memcmp(&now, &block[i], sizeof(now)) != 0)
-			forbid(channel, "a descriptor was changed after the engine had fetched it");
+		check_unchanged(channel, &block[i], &now, 1);
 		execute(channel, &block[i]);
 		xdma_update_interrupts(channel->board);
 	}

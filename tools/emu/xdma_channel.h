@@ -26,7 +26,23 @@
 #define CONTROL_WRITE_BACK BIT(26)
 #define CONTROL_BITS (CONTROL_RUN | EVENTS | BITS(27, 25))
 
+#define MONITOR_AUTO BIT(0)
+#define MONITOR_CLEAR BIT(1)
+#define MONITOR_RUN BIT(2)
+
 #define MAX_CREDITS 1023
+#define MAX_BLOCK 64
+#define DATAPATH_BYTES 64
+
+struct descriptor {
+	uint8_t flags;
+	uint8_t adjacent;
+	uint16_t magic;
+	uint32_t length;
+	uint64_t source;
+	uint64_t destination;
+	uint64_t next;
+};
 
 enum direction { H2C, C2H };
 
@@ -57,12 +73,20 @@ struct xdma_channel {
 		/* The block to fetch next. */
 		uint64_t next;
 		unsigned int next_count;
+		/* Without credits the engine reads ahead: how that block looked then. */
+		struct descriptor ahead[MAX_BLOCK];
+		bool has_read_ahead;
 		/* When the last fetch and the last data end, at the card's pace. */
 		uint64_t fetch_clock;
 		uint64_t data_clock;
 		/* When each unspent credit came, oldest first from credits_spent. */
 		uint64_t credit_time[MAX_CREDITS + 1];
 		uint32_t credits_spent;
+
+		uint32_t monitor_control;
+		uint64_t monitor_ns;
+		uint64_t monitor_bytes;
+		uint64_t monitor_updated;
 	} state;
 
 	/* Changes whenever a run ends, so that the engine drops what it has fetched. */
@@ -75,6 +99,7 @@ void xdma_channel_init(struct xdma_channel *channel);
 void xdma_channel_reset(struct xdma_channel *channel);
 void xdma_channel_set_control(struct xdma_channel *channel, uint32_t control);
 void xdma_channel_add_credits(struct xdma_channel *channel, uint32_t count);
+void xdma_channel_update_monitor(struct xdma_channel *channel);
 
 void xdma_update_interrupts(struct board *board);
 

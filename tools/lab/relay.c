@@ -35,7 +35,15 @@
  * stream. The guest answers each piece of input with FRAME_TAKEN, so that input
  * which the command does not read never blocks the link.
  */
-enum frame_type { FRAME_IN, FRAME_OUT, FRAME_ERR, FRAME_TAKEN, FRAME_READY, FRAME_START, FRAME_EXIT };
+enum frame_type {
+	FRAME_IN,
+	FRAME_OUT,
+	FRAME_ERR,
+	FRAME_TAKEN,
+	FRAME_READY,
+	FRAME_START,
+	FRAME_EXIT
+};
 
 struct frame {
 	uint32_t type;
@@ -63,7 +71,8 @@ static ssize_t transfer(int fd, void *data, size_t size, bool writing)
 {
 	ssize_t done;
 
-	while ((done = writing ? write(fd, data, size) : read(fd, data, size)) < 0 && errno == EAGAIN)
+	while ((done = writing ? write(fd, data, size) : read(fd, data, size)) < 0 &&
+	       errno == EAGAIN)
 		poll(&(struct pollfd){ fd, writing ? POLLOUT : POLLIN }, 1, -1);
 	return done;
 }
@@ -177,7 +186,8 @@ static int host_main(const char *socket_path, const char *status_path)
 		} else if (frame.type == FRAME_TAKEN) {
 			sem_post(&input_turn);
 		} else if (frame.type == FRAME_EXIT) {
-			dprintf(creat(status_path, 0600), "%d\n", stream_failed ? LAB_FAILED : frame.status);
+			dprintf(creat(status_path, 0600), "%d\n",
+				stream_failed ? LAB_FAILED : frame.status);
 			return EXIT_SUCCESS;
 		} else if (!transfer_all((int)frame.type, frame.data, frame.size, true)) {
 			if (errno != EPIPE)

@@ -178,7 +178,7 @@ static unsigned int numeric_width(struct text line, char *separator)
 
 static struct row split_row(const struct text_columns *text, struct text line)
 {
-	return split(line, text->separator ?: ',', text->index, false);
+	return split(line, (char)(text->separator ?: ','), text->index, false);
 }
 
 static bool has_a_number(const struct row *row)
@@ -208,7 +208,8 @@ static bool is_comment(const struct text_columns *text)
 	if (!has_a_number(&row))
 		return true;
 	if (text->index[0] && text->index[1] && !text->has_labels)
-		lines_fail(&text->lines, "this may be a row or a comment; put a blank after a comment's '#'");
+		lines_fail(&text->lines,
+			   "this may be a row or a comment; put a blank after a comment's '#'");
 
 	/* It is a row that was commented out if it would otherwise be a good one. */
 	row = split_row(text, line);
@@ -256,7 +257,8 @@ static bool is_first_row(struct text_columns *text, struct preamble *seen)
 	if (!width || seen->title_line)
 		return false;
 	if (width > 2)
-		lines_fail(&text->lines, "%u columns need a header that says which are x and y", width);
+		lines_fail(&text->lines, "%u columns need a header that says which are x and y",
+			   width);
 	text->separator = separator;
 	text->width = 2;
 	text->index[0] = 0;
@@ -286,9 +288,12 @@ static void find_layout(struct text_columns *text)
 
 	lines->number = seen.title_line;
 	if (seen.title_line && seen.header_line)
-		lines_fail(lines, "this has no numbers under the x and y of line %ju", seen.header_line);
+		lines_fail(lines, "this has no numbers under the x and y of line %ju",
+			   seen.header_line);
 	if (seen.title_line)
-		lines_fail(lines, "this is neither two numbers nor followed by a header that names x and y");
+		lines_fail(
+			lines,
+			"this is neither two numbers nor followed by a header that names x and y");
 	if (!seen.header_line)
 		errx(EXIT_FAILURE, "%s is empty", lines->name);
 }
@@ -344,7 +349,8 @@ static bool has_its_columns(const struct text_columns *text, const struct row *r
 	if (text->separator == ' ')
 		return row->used == text->width;
 	return row->count == text->width || row->count == text->first_count ||
-	       (text->index[0] + text->index[1] == 1 && (row->count < text->width || row->used <= 2));
+	       (text->index[0] + text->index[1] == 1 &&
+		(row->count < text->width || row->used <= 2));
 }
 
 static void parse_row(struct text_columns *text, float *x, float *y)
