@@ -23,11 +23,15 @@ threads = dependency('threads')
 libdrm = dependency('libdrm')
 
 subdir('libmfpga')
+subdir('libmfpga/image')
 subdir('tools/mfpga')
 
 if get_option('lab')
+	subdir('tools/toolchain')
 	subdir('tools/emu')
 	subdir('tools/lab')
 	subdir('tests')
+	subdir('tests/library')
+	subdir('tests/images')
 	subdir('tools/bench')
 endif

@@ -80,6 +80,7 @@ static int load(struct mfpga_board *board)
 		return fail_no_memory();
 
 	ret = query(board, DRM_MFPGA_QUERY_DESCRIPTION, board->description, &size);
+	board->description_size = size;
 	if (!ret)
 		read_records(board, size);
 	return ret;
@@ -176,6 +177,12 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 	if (!ret)
 		*value = values[which];
 	return ret;
+}
+
+const void *mfpga_board_description(const struct mfpga_board *board, size_t *size)
+{
+	*size = board->description_size;
+	return board->description;
 }
 
 const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int index)

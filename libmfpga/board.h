@@ -33,6 +33,7 @@ struct mfpga_board {
 
 	/* The names below point into this. */
 	void *description;
+	size_t description_size;
 	const char *name;
 	unsigned int bank_count;
 	unsigned int kernel_count;

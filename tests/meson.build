@@ -40,14 +40,3 @@ foreach name : [
 		install_dir: test_dir,
 	)
 endforeach
-
-foreach name : ['buffers', 'commands', 'errors', 'events', 'model']
-	executable(
-		'library-' + name,
-		'library' / name + '.c',
-		'library/fixture.c',
-		dependencies: [libmfpga, support, dependency('cmocka')],
-		install: true,
-		install_dir: test_dir,
-	)
-endforeach

@@ -25,7 +25,32 @@ extern "C" {
  * if it is submitted once no hung kernel can write the buffer any more.
  *
  * After the board is removed, ioctls fail with ENODEV. After a fault that the
- * driver cannot clear, those that need the hardware fail with EIO.
+ * driver cannot clear, those that need the hardware fail with EIO until the board
+ * is reset. While it is being reset they fail with ECONNRESET. Handles and queues
+ * survive a reset, but the buffers that were in DDR are lost.
+ */
+
+/**
+ * DOC: Sharing
+ *
+ * DRM_IOCTL_PRIME_HANDLE_TO_FD exports any buffer but registered memory. The
+ * dma-buf can be mapped as the buffer can; DMA_BUF_IOCTL_SYNC waits for its fences,
+ * and fails with ENODATA if it is lost.
+ *
+ * DRM_IOCTL_PRIME_FD_TO_HANDLE claims the board and imports any dma-buf. On the
+ * board that exported it, the result is the buffer itself. Elsewhere it is an
+ * *imported* buffer, which can only be the far end of a copy, and is mapped through
+ * its dma-buf. Another board's buffer is brought into that board's *aperture*, the
+ * DDR behind its memory BAR, if this board can reach that and the buffer fits; and
+ * otherwise to host memory. Another driver's buffer is pinned while it is imported.
+ *
+ * A buffer that has been exported or imported is *shared*. Jobs and transfers wait
+ * for its implicit fences, and jobs on fenced queues add theirs.
+ *
+ * Another driver may pin a board buffer. It stays in the aperture if all importers
+ * can reach that, up to &drm_mfpga_info.pin_limit, and else goes to host memory.
+ * Meanwhile jobs that need it elsewhere are refused with EXDEV. It can still be
+ * mapped, transferred, and be the far end of a copy on its own board.
  */
 
 /**
@@ -54,6 +79,8 @@ extern "C" {
 #define DRM_MFPGA_SUBMIT 0x08
 #define DRM_MFPGA_WAIT 0x09
 #define DRM_MFPGA_TRANSFER 0x0a
+#define DRM_MFPGA_BO_INFO 0x0b
+#define DRM_MFPGA_REACH 0x0c
 
 #define DRM_IOCTL_MFPGA(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_##name, struct type)
 
@@ -68,6 +95,8 @@ extern "C" {
 #define DRM_IOCTL_MFPGA_SUBMIT DRM_IOCTL_MFPGA(SUBMIT, drm_mfpga_submit)
 #define DRM_IOCTL_MFPGA_WAIT DRM_IOCTL_MFPGA(WAIT, drm_mfpga_wait)
 #define DRM_IOCTL_MFPGA_TRANSFER DRM_IOCTL_MFPGA(TRANSFER, drm_mfpga_transfer)
+#define DRM_IOCTL_MFPGA_BO_INFO DRM_IOCTL_MFPGA(BO_INFO, drm_mfpga_bo_info)
+#define DRM_IOCTL_MFPGA_REACH DRM_IOCTL_MFPGA(REACH, drm_mfpga_reach)
 
 /* Going past one of these limits fails with E2BIG; past the first, with EMFILE. */
 #define DRM_MFPGA_MAX_QUEUES 1024 /* of a file */
@@ -100,14 +129,16 @@ struct drm_mfpga_array {
 
 /**
  * enum drm_mfpga_engine_type - Kinds of engine
- * @DRM_MFPGA_ENGINE_TO_BOARD: Copies from host to board buffers, and fills.
- * @DRM_MFPGA_ENGINE_FROM_BOARD: Copies from board to host buffers.
+ * @DRM_MFPGA_ENGINE_TO_BOARD: Copies to the board from across the bus, and fills.
+ * @DRM_MFPGA_ENGINE_FROM_BOARD: Copies from the board across the bus.
+ * @DRM_MFPGA_ENGINE_ON_BOARD: Copies within DDR. A board may have none.
  * @DRM_MFPGA_ENGINE_COMPUTE: Launches. Engine N runs the description's kernel N.
  */
 enum drm_mfpga_engine_type {
 	DRM_MFPGA_ENGINE_TO_BOARD = 0,
 	DRM_MFPGA_ENGINE_FROM_BOARD = 1,
-	DRM_MFPGA_ENGINE_COMPUTE = 2,
+	DRM_MFPGA_ENGINE_ON_BOARD = 2,
+	DRM_MFPGA_ENGINE_COMPUTE = 3,
 };
 
 /**
@@ -138,16 +169,24 @@ enum drm_mfpga_query_type {
  * struct drm_mfpga_info - A board's engines and state
  * @engines: How many there are of each &enum drm_mfpga_engine_type.
  * @flags: DRM_MFPGA_INFO_* flags.
+ * @resets: How often the board has been reset.
  * @memory_size: Bytes of managed DDR.
  * @memory_used: Bytes of it that hold buffers.
+ * @aperture_size: Bytes of it that the memory BAR shows, or 0.
+ * @pinned: Bytes of those that other drivers have pinned.
+ * @pin_limit: The most that they may.
  * @owner_uid: The user who has claimed the board, if one has.
  * @owner_pid: The process that has it exclusively, if the caller can see it.
  */
 struct drm_mfpga_info {
-	__u32 engines[3];
+	__u32 engines[8];
 	__u32 flags;
+	__u32 resets;
 	__u64 memory_size;
 	__u64 memory_used;
+	__u64 aperture_size;
+	__u64 pinned;
+	__u64 pin_limit;
 	__u32 owner_uid;
 	__u32 owner_pid;
 };
@@ -187,6 +226,8 @@ struct drm_mfpga_claim {
 
 /* Make a host buffer instead of a board buffer. */
 #define DRM_MFPGA_BO_HOST (1 << 0)
+/* Whenever the board buffer is in DDR, keep it in the aperture. */
+#define DRM_MFPGA_BO_APERTURE (1 << 1)
 
 /**
  * struct drm_mfpga_bo_create - Argument of DRM_IOCTL_MFPGA_BO_CREATE
@@ -231,12 +272,86 @@ struct drm_mfpga_bo_register {
  * @offset: Returns the offset for mmap(), which must be MAP_SHARED.
  *
  * Touching a board buffer's mapping waits for the jobs that use the buffer, and
- * brings it to host memory. The next job takes it back.
+ * brings it to host memory. The next job takes it back. Only a buffer that is
+ * pinned in the aperture is mapped where it is.
  */
 struct drm_mfpga_bo_mmap_offset {
 	__u32 handle;
 	__u32 pad;
 	__u64 offset;
+};
+
+/**
+ * enum drm_mfpga_place - Where a buffer is, once the queued moves are over
+ * @DRM_MFPGA_PLACE_NONE: Nowhere yet. It reads as zeros.
+ * @DRM_MFPGA_PLACE_HOST: In host memory.
+ * @DRM_MFPGA_PLACE_DDR: In its board's DDR, but not all within the aperture.
+ * @DRM_MFPGA_PLACE_APERTURE: In its board's aperture.
+ * @DRM_MFPGA_PLACE_FOREIGN: Wherever another driver keeps it.
+ */
+enum drm_mfpga_place {
+	DRM_MFPGA_PLACE_NONE = 0,
+	DRM_MFPGA_PLACE_HOST = 1,
+	DRM_MFPGA_PLACE_DDR = 2,
+	DRM_MFPGA_PLACE_APERTURE = 3,
+	DRM_MFPGA_PLACE_FOREIGN = 4,
+};
+
+/* It is a board buffer; if it is also imported, of another board. */
+#define DRM_MFPGA_BO_IS_BOARD (1 << 0)
+#define DRM_MFPGA_BO_IS_IMPORTED (1 << 1)
+#define DRM_MFPGA_BO_IS_SHARED (1 << 2)
+#define DRM_MFPGA_BO_IS_PINNED (1 << 3)
+#define DRM_MFPGA_BO_IS_LOST (1 << 4)
+
+/**
+ * struct drm_mfpga_bo_info - Argument of DRM_IOCTL_MFPGA_BO_INFO
+ * @handle: A buffer.
+ * @flags: Returns DRM_MFPGA_BO_IS_* flags.
+ * @size: Returns its size. A dma-buf's is that, rounded up to pages.
+ * @place: Returns an &enum drm_mfpga_place.
+ * @pad: Zero.
+ */
+struct drm_mfpga_bo_info {
+	__u32 handle;
+	__u32 flags;
+	__u64 size;
+	__u32 place;
+	__u32 pad;
+};
+
+/**
+ * enum drm_mfpga_reach_type - How a board's DMA gets at some memory
+ * @DRM_MFPGA_REACH_OWN: It is the board's own DDR.
+ * @DRM_MFPGA_REACH_PEER: It is another board's, whose aperture this one reaches.
+ * @DRM_MFPGA_REACH_NO_APERTURE: Through the host: that board has no memory BAR.
+ * @DRM_MFPGA_REACH_NO_P2PDMA: Through the host: the kernel lacks CONFIG_PCI_P2PDMA.
+ * @DRM_MFPGA_REACH_NO_PATH: Through the host: the kernel does not trust the bridges
+ *	between the two boards with peer-to-peer traffic.
+ * @DRM_MFPGA_REACH_HOST: It is a host buffer of some board.
+ * @DRM_MFPGA_REACH_FOREIGN: It is another driver's, which decides.
+ */
+enum drm_mfpga_reach_type {
+	DRM_MFPGA_REACH_OWN = 0,
+	DRM_MFPGA_REACH_PEER = 1,
+	DRM_MFPGA_REACH_NO_APERTURE = 2,
+	DRM_MFPGA_REACH_NO_P2PDMA = 3,
+	DRM_MFPGA_REACH_NO_PATH = 4,
+	DRM_MFPGA_REACH_HOST = 5,
+	DRM_MFPGA_REACH_FOREIGN = 6,
+};
+
+/**
+ * struct drm_mfpga_reach - Argument of DRM_IOCTL_MFPGA_REACH
+ * @fd: A board's node or a dma-buf. Anything else is EBADF, and a board that has
+ *	been removed, or its buffer, ENOLINK.
+ * @reach: Returns an &enum drm_mfpga_reach_type.
+ *
+ * This claims neither board.
+ */
+struct drm_mfpga_reach {
+	__s32 fd;
+	__u32 reach;
 };
 
 /*
@@ -287,13 +402,16 @@ struct drm_mfpga_queue_id {
  * struct drm_mfpga_job_result - How a job ended
  * @error: 0, or a negative errno.
  *
- *	- ECANCELED: it was cancelled, or a job that it waited for failed.
+ *	- ECANCELED: it was cancelled, or something that it waited for failed.
  *	- ENODATA: it would have read a lost buffer.
  *	- ETIMEDOUT: it ran past the queue's limit, or its DMA made no progress.
  *	- EBUSY: its kernel has been hung for 10 s; or the job has a fence, and
  *	  a long-running job has had the kernel for that long.
  *	- EIO: the hardware reported an error.
  *	- ENODEV: the board was removed.
+ *	- ECONNRESET: the board was reset.
+ *	- ENOLINK: the board of a buffer that it imported was removed, was reset,
+ *	  or has failed. Submitting fails likewise.
  * @pad: Zero.
  * @start_ns: CLOCK_MONOTONIC when it was given to the engine, or 0 if never.
  * @end_ns: CLOCK_MONOTONIC when the driver saw it end.
@@ -323,12 +441,17 @@ struct drm_mfpga_queue_status {
 };
 
 /**
- * struct drm_mfpga_copy - Copies between a host buffer and a board buffer
+ * struct drm_mfpga_copy - Copies from one buffer to another
  * @src: The buffer to read.
  * @dst: The buffer to write.
  * @src_offset: Any byte offset.
  * @dst_offset: Any byte offset.
  * @size: Any number of bytes. Past a buffer's end is ERANGE.
+ *
+ * On an engine to or from the board, the *near* end is one of its board buffers.
+ * The *far* end is any other buffer; one of its own board buffers goes to host
+ * memory for that, and so cannot be a near end in the same job. Within DDR both
+ * ends are its board buffers, or ranges of one that do not overlap.
  */
 struct drm_mfpga_copy {
 	__u32 src;
@@ -399,9 +522,11 @@ struct drm_mfpga_launch {
  *	only while its result is kept. A job with a fence cannot wait for a
  *	long-running one.
  * @DRM_MFPGA_SYNC_WAIT_SYNCOBJ: Wait for the syncobj @handle at the timeline
- *	point @point, or 0 for a binary one. It must have a fence by now.
+ *	point @point, or 0 for a binary one. It must have a fence by now. The job
+ *	fails if that fence has an error; but a timeline may forget the error of a
+ *	point that has signalled and is not its last.
  * @DRM_MFPGA_SYNC_SIGNAL_SYNCOBJ: Put the job's fence there. The fence signals
- *	whether the job succeeds or not.
+ *	whether the job succeeds or not, and carries its error.
  */
 enum drm_mfpga_sync_type {
 	DRM_MFPGA_SYNC_WAIT_JOB = 0,
@@ -462,7 +587,9 @@ struct drm_mfpga_job {
  *	call carries on from there.
  *
  * Work that is ready starts before the call returns. A job whose buffers cannot
- * all be in DDR at once is refused with ENOSPC.
+ * all be in DDR at once is refused with ENOSPC. A buffer cannot move while a job
+ * without a fence, or a kernel without a reset, has it; a job that needs it
+ * elsewhere waits for that as for room.
  */
 struct drm_mfpga_submit {
 	struct drm_mfpga_array jobs;
@@ -508,7 +635,8 @@ struct drm_mfpga_wait {
  *
  * Copies between ordinary memory and a buffer, and waits. Nothing stays pinned
  * afterwards and nothing is charged to RLIMIT_MEMLOCK. It is not ordered against
- * any queue. It fails as a job does, or with EFAULT.
+ * any queue, except by a shared buffer's fences. It fails as a job does, or with
+ * EFAULT.
  */
 struct drm_mfpga_transfer {
 	__u32 handle;

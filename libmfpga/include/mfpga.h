@@ -119,6 +119,15 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 		      int64_t *value);
 
 /**
+ * mfpga_board_description() - Get what a board is made of
+ * @board: The board.
+ * @size: Returns the number of bytes.
+ *
+ * Return: The records of mfpga_description.h, which live as long as the board.
+ */
+const void *mfpga_board_description(const struct mfpga_board *board, size_t *size);
+
+/**
  * mfpga_board_kernel() - Name a kernel of a board
  * @board: The board.
  * @index: From 0. Each instance of a kernel has its own.
