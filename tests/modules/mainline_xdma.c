@@ -3,10 +3,14 @@
  * Checks the emulator with a driver that was written for real cards: this gives
  * mainline's XDMA driver its platform device, and sends data through each pair
  * of channels. It counts the pairs that brought every byte back.
+ *
+ * It then writes to another board's memory BAR and reads it back, by the bus
+ * address and by one that the IOMMU translates, and counts the routes that work.
  */
 #include <linux/dma-mapping.h>
 #include <linux/dmaengine.h>
 #include <linux/module.h>
+#include <linux/pci-p2pdma.h>
 #include <linux/pci.h>
 #include <linux/platform_data/amd_xdma.h>
 #include <linux/platform_device.h>
@@ -14,11 +18,16 @@
 #include <linux/vmalloc.h>
 
 #define XDMA_BAR 2
+#define PEER_DEVICE 0x9038
+#define PEER_BAR 4
+#define PEER_SIZE (SZ_256K + 5)
 #define MAX_CHANNELS 4
 #define CARD_ADDRESS (5ULL * SZ_1G + 3)
 
 static unsigned int pairs_checked;
 module_param(pairs_checked, uint, 0444);
+static unsigned int routes_checked;
+module_param(routes_checked, uint, 0444);
 
 static void transfer_done(void *done)
 {
@@ -91,6 +100,66 @@ static int round_trip(struct pci_dev *pdev, struct dma_chan *h2c, struct dma_cha
 	return ret;
 }
 
+/* The bytes go from the host to the card, to the peer, elsewhere on the card, and back. */
+static int trip_through_peer(struct pci_dev *pdev, struct dma_chan *h2c, struct dma_chan *c2h,
+			     dma_addr_t address, const void __iomem *seen_by_cpu)
+{
+	u8 *sent = vmalloc(PEER_SIZE), *received = vzalloc(PEER_SIZE);
+	struct scatterlist sg;
+	struct sg_table table = { .sgl = &sg, .nents = 1 };
+	int ret = -ENOMEM;
+
+	sg_init_table(&sg, 1);
+	sg_dma_address(&sg) = address;
+	sg_dma_len(&sg) = PEER_SIZE;
+	if (sent && received) {
+		get_random_bytes(sent, PEER_SIZE);
+		ret = transfer(pdev, h2c, sent, PEER_SIZE, CARD_ADDRESS, DMA_MEM_TO_DEV);
+	}
+	ret = ret ?: run_table(c2h, &table, CARD_ADDRESS, DMA_DEV_TO_MEM);
+	ret = ret ?: run_table(h2c, &table, 0, DMA_MEM_TO_DEV);
+	ret = ret ?: transfer(pdev, c2h, received, PEER_SIZE, 0, DMA_DEV_TO_MEM);
+	if (!ret && (memcmp(sent, received, PEER_SIZE) || readl(seen_by_cpu) != *(u32 *)sent))
+		ret = -EILSEQ;
+	vfree(sent);
+	vfree(received);
+	routes_checked += !ret;
+	return ret;
+}
+
+static int check_peer(struct pci_dev *pdev, struct dma_chan *h2c, struct dma_chan *c2h)
+{
+	struct pci_dev *peer __free(pci_dev_put) =
+		pci_get_device(PCI_VENDOR_ID_XILINX, PEER_DEVICE, NULL);
+	dma_addr_t translated;
+	void __iomem *memory;
+	int ret;
+
+	if (!peer || pci_p2pdma_distance(peer, &pdev->dev, true) < 0)
+		return 0;
+	ret = pci_enable_device(peer);
+	if (ret)
+		return ret;
+
+	ret = -ENOMEM;
+	memory = pci_iomap(peer, PEER_BAR, PAGE_SIZE);
+	if (!memory)
+		goto disable;
+	translated = dma_map_resource(&pdev->dev, pci_resource_start(peer, PEER_BAR), PEER_SIZE,
+				      DMA_BIDIRECTIONAL, 0);
+	if (dma_mapping_error(&pdev->dev, translated))
+		goto unmap;
+
+	ret = trip_through_peer(pdev, h2c, c2h, pci_bus_address(peer, PEER_BAR), memory);
+	ret = ret ?: trip_through_peer(pdev, h2c, c2h, translated, memory);
+	dma_unmap_resource(&pdev->dev, translated, PEER_SIZE, DMA_BIDIRECTIONAL, 0);
+unmap:
+	pci_iounmap(peer, memory);
+disable:
+	pci_disable_device(peer);
+	return ret;
+}
+
 static struct dma_slave_map channel_map[2 * MAX_CHANNELS];
 static struct xdma_chan_info to_card = { DMA_MEM_TO_DEV }, from_card = { DMA_DEV_TO_MEM };
 
@@ -113,6 +182,8 @@ static int check_channels(struct pci_dev *pdev)
 			ret = round_trip(pdev, held[count - 2], held[count - 1], sizes[i]);
 		pairs_checked += !ret;
 	}
+	if (!ret && count >= 2)
+		ret = check_peer(pdev, held[0], held[1]);
 	while (count)
 		dma_release_channel(held[--count]);
 	return ret;

@@ -53,6 +53,9 @@ struct lab_counters lab_set(unsigned int board, const char *settings)
 		.fetches = counter(reply, " fetches="),
 		.h2c_bytes = counter(reply, " h2c-bytes="),
 		.c2h_bytes = counter(reply, " c2h-bytes="),
+		.copy_bytes = counter(reply, " copy-bytes="),
+		.peer_bytes = counter(reply, " peer-bytes="),
+		.loads = counter(reply, " loads="),
 		.launches = counter(reply, " launches="),
 		.kernel_crashes = counter(reply, " kernel-crashes="),
 		.ddr_resident = counter(reply, " ddr-resident="),
@@ -76,17 +79,22 @@ struct lab_counters lab_counters_since(unsigned int board, const struct lab_coun
 	now.fetches -= before->fetches;
 	now.h2c_bytes -= before->h2c_bytes;
 	now.c2h_bytes -= before->c2h_bytes;
+	now.copy_bytes -= before->copy_bytes;
+	now.peer_bytes -= before->peer_bytes;
+	now.loads -= before->loads;
 	now.launches -= before->launches;
 	now.kernel_crashes -= before->kernel_crashes;
 	now.late_ns -= before->late_ns;
 	return now;
 }
 
+/* A switch takes the first two buses for its own ports. */
 const char *lab_slot(unsigned int board)
 {
 	static __thread char slot[24];
+	bool has_switch = !access("/sys/bus/pci/devices/0000:01:00.0/pci_bus", F_OK);
 
-	snprintf(slot, sizeof(slot), "0000:%02x:00.0", board + 1);
+	snprintf(slot, sizeof(slot), "0000:%02x:00.0", board + (has_switch ? 3 : 1));
 	return slot;
 }
 

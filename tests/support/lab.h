@@ -24,7 +24,7 @@
 
 struct lab_counters {
 	uint64_t reads, writes, interrupts, descriptors, fetches, h2c_bytes, c2h_bytes, launches;
-	uint64_t kernel_crashes, ddr_resident, late_ns;
+	uint64_t copy_bytes, peer_bytes, loads, kernel_crashes, ddr_resident, late_ns;
 };
 
 struct lab_counters lab_set(unsigned int board, const char *settings);

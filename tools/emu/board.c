@@ -1,86 +1,98 @@
 // SPDX-License-Identifier: MIT
-/* Wires the blocks of one board together. */
+/* What connects the blocks of one board: the register bus, interrupt lines and reset. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "board.h"
-#include "hls.h"
-#include "kernels.h"
+#include "design.h"
 #include "util.h"
-#include "xdma.h"
 
 #define EXIT_VIOLATION 3
 
-struct board *board_create(unsigned int index, const struct settings *settings)
+struct board *board_create(unsigned int index, struct board *const *peers,
+			   const struct settings *settings)
 {
 	struct board *board = must_calloc(1, sizeof(*board));
 
 	board->index = index;
+	board->peers = peers;
 	board->settings = *settings;
 	pthread_mutex_init(&board->lock, NULL);
-	pci_init(&board->pci, settings);
 	host_memory_init(&board->host);
+	bus_messages_init(&board->messages);
 	ddr_init(&board->ddr, settings->banks * settings->ddr);
-	board->xdma = xdma_create(board);
-	board->kernels = (struct hls **)must_calloc(kernel_count, sizeof(struct hls *));
-	for (unsigned int i = 0; i < kernel_count; i++)
-		board->kernels[i] = hls_create(board, i);
+
+	pthread_mutex_lock(&board->lock);
+	design_build(board);
+	pthread_mutex_unlock(&board->lock);
 	return board;
+}
+
+const struct block *board_attach(struct board *board, const struct block_ops *ops, void *self,
+				 struct window window, unsigned int irq)
+{
+	assert(board->block_count < MAX_BLOCKS);
+	board->blocks[board->block_count] = (struct block){ ops, self, window, irq };
+	return &board->blocks[board->block_count++];
 }
 
 /* DDR keeps its contents, as it does on a card. */
 void board_reset(struct board *board)
 {
-	xdma_reset(board->xdma);
-	for (unsigned int i = 0; i < kernel_count; i++)
-		hls_reset(board->kernels[i]);
+	for (const struct block *b = board->blocks; b < board->blocks + board->block_count; b++)
+		if (b->ops->reset)
+			b->ops->reset(b->self);
+	board_update_irqs(board);
 }
 
-static struct hls *kernel_at(struct board *board, uint64_t offset)
+static const struct block *block_at(const struct board *board, unsigned int bar, uint64_t offset)
 {
-	if (offset / HLS_WINDOW >= kernel_count)
-		board_violation(board, "nothing answers at %#" PRIx64 " in the user BAR", offset);
-	return board->kernels[offset / HLS_WINDOW];
+	for (const struct block *b = board->blocks; b < board->blocks + board->block_count; b++)
+		if (b->window.bar == bar && offset - b->window.offset < b->window.size)
+			return b;
+	board_violation(board, "nothing answers at %#" PRIx64 " in BAR %u", offset, bar);
 }
 
 uint32_t board_read(struct board *board, unsigned int bar, uint64_t offset)
 {
+	const struct block *block = block_at(board, bar, offset);
+
 	board->counters.reads++;
-	if (bar == XDMA_BAR)
-		return xdma_read(board->xdma, offset);
-	return hls_read(kernel_at(board, offset), offset % HLS_WINDOW);
+	return block->ops->read(block->self, offset - block->window.offset);
 }
 
 void board_write(struct board *board, unsigned int bar, uint64_t offset, uint32_t value)
 {
+	const struct block *block = block_at(board, bar, offset);
+
 	board->counters.writes++;
-	if (bar == XDMA_BAR)
-		xdma_write(board->xdma, offset, value);
-	else
-		hls_write(kernel_at(board, offset), offset % HLS_WINDOW, value);
+	block->ops->write(block->self, offset - block->window.offset, value);
 }
 
-/* Returns the kernel's user interrupt line, or -1. */
-int board_kernel_irq(const struct settings *settings, unsigned int kernel)
+/* The levels of the 32 interrupts from first on. */
+static uint32_t irq_levels(const struct board *board, unsigned int first)
 {
-	if (settings->user_irq == USER_IRQ_NONE)
-		return -1;
-	return settings->user_irq == USER_IRQ_SHARED ? 0 : (int)kernel;
+	uint32_t levels = 0;
+
+	for (const struct block *b = board->blocks; b < board->blocks + board->block_count; b++)
+		if (b->irq - first < 32 && b->ops->interrupting(b->self))
+			levels |= BIT(b->irq - first);
+	return levels;
 }
 
-void board_update_user_irqs(struct board *board)
+/* A block calls this whenever its interrupt output may have changed. */
+void board_update_irqs(struct board *board)
 {
-	uint32_t lines = 0;
+	board->bridge->ops->set_inputs(board->bridge->self, irq_levels(board, 0));
+}
 
-	for (unsigned int i = 0; i < kernel_count; i++) {
-		int line = board_kernel_irq(&board->settings, i);
-
-		if (line >= 0 && hls_interrupting(board->kernels[i]))
-			lines |= BIT(line);
-	}
-	xdma_set_user_lines(board->xdma, lines);
+void board_interrupt(struct board *board, unsigned int vector)
+{
+	if (!board->settings.drop_irqs && pci_send_message(&board->pci, vector))
+		board->counters.interrupts++;
 }
 
 /* A card would hang or corrupt memory here, so the run must not go on. */

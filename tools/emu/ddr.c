@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Board memory in a sparse file, which the kernels' processes map too.
+ * Board memory in a sparse file, which QEMU and the kernels' processes map too.
  *
  * Even a read through a mapping fills a hole. So blocks that may be holes are
  * read with pread(), and zeros are written by punching.
@@ -71,6 +71,23 @@ void ddr_write(struct ddr *ddr, uint64_t address, const uint8_t *from, uint64_t 
 		      (off_t)size))
 		err(EXIT_FAILURE, "clearing DDR");
 	set_filled(ddr, howmany(address, BLOCK), (address + size) / BLOCK, false);
+}
+
+void ddr_copy(struct ddr *to, uint64_t to_address, struct ddr *from, uint64_t from_address,
+	      uint64_t size)
+{
+	uint8_t block[BLOCK];
+
+	if (is_filled(from, from_address, size)) {
+		ddr_write(to, to_address, from->memory + from_address, size);
+		return;
+	}
+	for (uint64_t done = 0; done < size; done += BLOCK) {
+		uint64_t part = MIN(size - done, BLOCK);
+
+		ddr_read(from, from_address + done, block, part);
+		ddr_write(to, to_address + done, block, part);
+	}
 }
 
 uint64_t ddr_resident_bytes(const struct ddr *ddr)

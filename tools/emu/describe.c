@@ -1,113 +1,112 @@
 // SPDX-License-Identifier: MIT
-/* Writes the description that an administrator would install for a board. */
+/* Writes a board's description, for its ROM or for an administrator to install. */
 #include <endian.h>
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
-#include <mfpga_description.h>
-
-#include "board.h"
 #include "describe.h"
-#include "hls.h"
 #include "kernels.h"
 #include "util.h"
 
-static void emit(FILE *out, struct mfpga_desc_record *record, uint16_t type, size_t size)
+void describe_begin(struct description *description)
+{
+	const struct mfpga_desc_header room = {};
+
+	description->out = open_memstream(&description->bytes, &description->size);
+	if (!description->out)
+		err(EXIT_FAILURE, "open_memstream");
+	fwrite(&room, sizeof(room), 1, description->out);
+}
+
+void describe_record(struct description *description, uint16_t type,
+		     struct mfpga_desc_record *record, size_t size)
 {
 	record->type = htole16(type);
 	record->size = htole16(size);
-	fwrite(record, size, 1, out);
+	fwrite(record, size, 1, description->out);
 }
 
-static struct mfpga_desc_window window(uint32_t bar, uint64_t offset, uint32_t size)
+struct mfpga_desc_window describe_window(struct window window)
 {
-	return (struct mfpga_desc_window){ htole64(offset), htole32(size), htole32(bar) };
+	return (struct mfpga_desc_window){ htole64(window.offset), htole32(window.size),
+					   htole32(window.bar) };
 }
 
-static void emit_arg(FILE *out, const struct settings *settings, const struct kernel_arg *arg)
+void describe_board(struct description *description, uint16_t vendor, uint16_t device,
+		    const char *name)
 {
-	uint32_t banks = arg->last_bank ? BIT(settings->banks) / 2 : BIT(settings->banks) - 1;
+	struct mfpga_desc_board record = { .vendor = htole16(vendor), .device = htole16(device) };
+
+	snprintf(record.name, sizeof(record.name), "%s", name);
+	describe(description, MFPGA_DESC_BOARD, &record);
+}
+
+void describe_bank(struct description *description, unsigned int index, uint64_t size)
+{
+	struct mfpga_desc_bank record = {
+		.record.flags = htole32(MFPGA_DESC_BANK_MANAGED),
+		.address = htole64(index * size),
+		.size = htole64(size),
+	};
+
+	snprintf(record.name, sizeof(record.name), "ddr%u", index);
+	describe(description, MFPGA_DESC_BANK, &record);
+}
+
+static void describe_arg(struct description *description, const struct kernel_arg *arg,
+			 unsigned int banks)
+{
+	uint32_t mask = arg->last_bank ? BIT(banks) / 2 : BIT(banks) - 1;
 	struct mfpga_desc_arg record = {
 		.record.flags = htole32((arg->use & ARG_READ ? MFPGA_DESC_ARG_READ : 0) |
 					(arg->use & ARG_WRITE ? MFPGA_DESC_ARG_WRITE : 0)),
 		.offset = htole16(arg->offset),
 		.size = htole16(arg->size),
-		.banks = htole32(arg->use == ARG_SCALAR ? 0 : banks),
+		.banks = htole32(arg->use == ARG_SCALAR ? 0 : mask),
 	};
 
 	snprintf(record.name, sizeof(record.name), "%s", arg->name);
-	emit(out, &record.record, MFPGA_DESC_ARG, sizeof(record));
+	describe(description, MFPGA_DESC_ARG, &record);
 }
 
-static void emit_kernel(FILE *out, const struct settings *settings, unsigned int index)
+void describe_kernel(struct description *description, const struct block *block,
+		     const struct kernel *kernel, unsigned int banks)
 {
-	const struct kernel *kernel = &kernels[index];
-	int irq = board_kernel_irq(settings, index);
 	struct mfpga_desc_kernel record = {
-		.window = window(USER_BAR, (uint64_t)index * HLS_WINDOW, HLS_WINDOW),
+		.window = describe_window(block->window),
 		.protocol = htole16(kernel->chain ? MFPGA_DESC_HLS_CHAIN : MFPGA_DESC_HLS_HS),
 		.reset =
 			htole16(kernel->soft_reset ? MFPGA_DESC_RESET_SOFT : MFPGA_DESC_RESET_NONE),
-		.irq = htole16(irq < 0 ? MFPGA_DESC_NO_IRQ : irq),
+		.irq = htole16(block->irq),
 	};
 
 	snprintf(record.name, sizeof(record.name), "%s", kernel->name);
-	emit(out, &record.record, MFPGA_DESC_KERNEL, sizeof(record));
+	describe(description, MFPGA_DESC_KERNEL, &record);
 	for (const struct kernel_arg *arg = kernel->args; arg->name; arg++)
-		emit_arg(out, settings, arg);
+		describe_arg(description, arg, banks);
 }
 
-static void emit_records(FILE *out, const struct settings *settings)
-{
-	struct mfpga_desc_board board = {
-		.vendor = htole16(BOARD_VENDOR),
-		.device = htole16(BOARD_DEVICE),
-		.name = "xdma",
-	};
-	struct mfpga_desc_dma dma = {
-		.window = window(XDMA_BAR, 0, XDMA_BAR_SIZE),
-		.kind = htole32(MFPGA_DESC_DMA_XDMA),
-	};
-
-	emit(out, &board.record, MFPGA_DESC_BOARD, sizeof(board));
-	emit(out, &dma.record, MFPGA_DESC_DMA, sizeof(dma));
-	for (unsigned int i = 0; i < settings->banks; i++) {
-		struct mfpga_desc_bank bank = {
-			.record.flags = htole32(MFPGA_DESC_BANK_MANAGED),
-			.address = htole64(i * settings->ddr),
-			.size = htole64(settings->ddr),
-		};
-
-		snprintf(bank.name, sizeof(bank.name), "ddr%u", i);
-		emit(out, &bank.record, MFPGA_DESC_BANK, sizeof(bank));
-	}
-	for (unsigned int i = 0; i < kernel_count; i++)
-		emit_kernel(out, settings, i);
-}
-
-void describe_board(const struct settings *settings, const char *path)
+void describe_end(struct description *description)
 {
 	struct mfpga_desc_header header = {
 		.magic = htole32(MFPGA_DESC_MAGIC),
 		.version = htole32(MFPGA_DESC_VERSION),
 	};
-	char *records;
-	size_t size;
-	FILE *out;
 
-	out = open_memstream(&records, &size);
-	if (!out)
-		err(EXIT_FAILURE, "open_memstream");
-	emit_records(out, settings);
-	if (fclose(out))
+	if (fclose(description->out))
 		err(EXIT_FAILURE, "describing a board");
-	header.size = htole32(sizeof(header) + size);
-	header.crc = htole32(crc32(0, (const Bytef *)records, size));
+	header.size = htole32(description->size);
+	header.crc = htole32(crc32(0, (const Bytef *)description->bytes + sizeof(header),
+				   description->size - sizeof(header)));
+	memcpy(description->bytes, &header, sizeof(header));
+}
 
-	out = fopen(path, "we");
-	if (!out || !fwrite(&header, sizeof(header), 1, out) || !fwrite(records, size, 1, out) ||
-	    fclose(out))
+void describe_save(const struct description *description, const char *path)
+{
+	FILE *out = fopen(path, "we");
+
+	if (!out || !fwrite(description->bytes, description->size, 1, out) || fclose(out))
 		err(EXIT_FAILURE, "%s", path);
-	free(records);
 }

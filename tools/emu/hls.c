@@ -53,8 +53,10 @@ static uint32_t *reg(struct hls *hls, uint32_t offset)
 	return &hls->state.registers[offset / 4];
 }
 
-bool hls_interrupting(const struct hls *hls)
+static bool hls_interrupting(const void *self)
 {
+	const struct hls *hls = self;
+
 	return hls->state.registers[REG_GLOBAL_ENABLE / 4] && hls->state.registers[REG_STATUS / 4];
 }
 
@@ -64,7 +66,7 @@ static void latch(struct hls *hls, uint32_t events)
 	if (hls->kernel->chain && hls->state.done)
 		events |= EVENT_DONE;
 	*reg(hls, REG_STATUS) |= events & *reg(hls, REG_ENABLE);
-	board_update_user_irqs(hls->board);
+	board_update_irqs(hls->board);
 }
 
 static void accept_inputs(struct hls *hls)
@@ -160,11 +162,13 @@ static void begin_reset(struct hls *hls)
 	hls->killed = hls->pid;
 	if (hls->pid)
 		kill(hls->pid, SIGKILL);
-	board_update_user_irqs(hls->board);
+	board_update_irqs(hls->board);
 }
 
-void hls_reset(struct hls *hls)
+static void hls_reset(void *self)
 {
+	struct hls *hls = self;
+
 	begin_reset(hls);
 	while (hls->state.resetting)
 		pthread_cond_wait(&hls->reaped, &hls->board->lock);
@@ -189,8 +193,9 @@ static uint32_t read_control(struct hls *hls)
 	return value;
 }
 
-uint32_t hls_read(struct hls *hls, uint32_t offset)
+static uint32_t hls_read(void *self, uint32_t offset)
 {
+	struct hls *hls = self;
 	uint32_t value;
 
 	if (offset == REG_CONTROL)
@@ -232,8 +237,10 @@ static void write_control(struct hls *hls, uint32_t value)
 	run_if_started(hls);
 }
 
-void hls_write(struct hls *hls, uint32_t offset, uint32_t value)
+static void hls_write(void *self, uint32_t offset, uint32_t value)
 {
+	struct hls *hls = self;
+
 	if (hls->state.resetting)
 		forbid(hls, "written to before its reset had finished");
 
@@ -260,6 +267,13 @@ void hls_write(struct hls *hls, uint32_t offset, uint32_t value)
 	}
 	latch(hls, 0);
 }
+
+const struct block_ops hls_ops = {
+	.read = hls_read,
+	.write = hls_write,
+	.reset = hls_reset,
+	.interrupting = hls_interrupting,
+};
 
 struct hls *hls_create(struct board *board, unsigned int kernel)
 {

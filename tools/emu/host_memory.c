@@ -66,23 +66,27 @@ static struct host_file *map_file(struct host_memory *host, int fd)
 	return file;
 }
 
-/* A range without a file is a ROM or a BAR. It stays unknown, so DMA to it is caught. */
+/* A range without a file is a ROM or a BAR. */
 int host_memory_map(struct host_memory *host, const struct host_range *range, int fd,
 		    uint64_t offset)
 {
 	struct host_range *copy;
-	struct host_file *file;
-	uint64_t file_size;
+	uint8_t *memory = NULL;
 	int ret = 0;
 
-	if (fd < 0)
-		return 0;
-	file = map_file(host, fd);
-	if (!file)
-		return -errno;
-	file_size = file->identity.st_size;
-	if (!range->size || offset > file_size || range->size > file_size - offset)
+	if (!range->size)
 		return -EINVAL;
+	if (fd >= 0) {
+		const struct host_file *file = map_file(host, fd);
+		uint64_t file_size;
+
+		if (!file)
+			return -errno;
+		file_size = file->identity.st_size;
+		if (offset > file_size || range->size > file_size - offset)
+			return -EINVAL;
+		memory = file->memory + offset;
+	}
 
 	pthread_rwlock_wrlock(&host->lock);
 	if (find_range(host, range->address, range->size)) {
@@ -90,7 +94,7 @@ int host_memory_map(struct host_memory *host, const struct host_range *range, in
 	} else {
 		copy = must_calloc(1, sizeof(*copy));
 		*copy = *range;
-		copy->memory = file->memory + offset;
+		copy->memory = memory;
 		if (!tsearch(copy, &host->ranges, compare_ranges))
 			abort();
 	}
@@ -110,6 +114,17 @@ void host_memory_unmap(struct host_memory *host, uint64_t address, uint64_t size
 	pthread_rwlock_unlock(&host->lock);
 }
 
+static const struct host_range *find_allowed(struct host_memory *host, uint64_t address,
+					     uint64_t *size, bool write)
+{
+	const struct host_range *range = find_range(host, address, 1);
+
+	if (!range || !(write ? range->writable : range->readable))
+		return NULL;
+	*size = MIN(*size, range->size - (address - range->address));
+	return range;
+}
+
 /*
  * Returns the memory at a bus address, and cuts *size to what is contiguous, or
  * returns NULL if the access is not allowed. host_memory_put() ends the access.
@@ -119,16 +134,28 @@ uint8_t *host_memory_get(struct host_memory *host, uint64_t address, uint64_t *s
 	const struct host_range *range;
 
 	pthread_rwlock_rdlock(&host->lock);
-	range = find_range(host, address, 1);
-	if (!range || !(write ? range->writable : range->readable)) {
+	range = find_allowed(host, address, size, write);
+	if (!range || !range->memory) {
 		pthread_rwlock_unlock(&host->lock);
 		return NULL;
 	}
-	*size = MIN(*size, range->size - (address - range->address));
 	return range->memory + (address - range->address);
 }
 
 void host_memory_put(struct host_memory *host)
 {
 	pthread_rwlock_unlock(&host->lock);
+}
+
+/* Whether the access is allowed, but not to memory. Cuts *size likewise. */
+bool host_memory_is_device(struct host_memory *host, uint64_t address, uint64_t *size, bool write)
+{
+	const struct host_range *range;
+	bool is_device;
+
+	pthread_rwlock_rdlock(&host->lock);
+	range = find_allowed(host, address, size, write);
+	is_device = range && !range->memory;
+	pthread_rwlock_unlock(&host->lock);
+	return is_device;
 }

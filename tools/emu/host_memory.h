@@ -18,6 +18,7 @@ struct host_range {
 	uint64_t size;
 	bool readable;
 	bool writable;
+	/* NULL for what is not memory, such as a BAR. */
 	uint8_t *memory;
 };
 
@@ -27,5 +28,6 @@ int host_memory_map(struct host_memory *host, const struct host_range *range, in
 void host_memory_unmap(struct host_memory *host, uint64_t address, uint64_t size);
 uint8_t *host_memory_get(struct host_memory *host, uint64_t address, uint64_t *size, bool write);
 void host_memory_put(struct host_memory *host);
+bool host_memory_is_device(struct host_memory *host, uint64_t address, uint64_t *size, bool write);
 
 #endif

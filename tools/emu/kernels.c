@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The fixed kernels of the xdma board, with the registers that Vitis HLS would give them. */
+/* The fixed kernels of every board, with the registers that Vitis HLS would give them. */
 #include <unistd.h>
 
 #include "kernels.h"

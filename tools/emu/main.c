@@ -9,20 +9,21 @@
 
 #include "board.h"
 #include "control.h"
-#include "describe.h"
+#include "design.h"
 #include "kernel_process.h"
 #include "util.h"
 #include "vfio_user.h"
 
 #define EXIT_USAGE 2
+#define KIND_LIST "xdma or amd"
 
 static void usage(FILE *out)
 {
 	fputs("Usage: mfpga-emu DIRECTORY KIND[:NAME=VALUE]...\n"
 	      "\n"
-	      "Serves one board for each KIND; the only kind is xdma. In DIRECTORY it makes\n"
-	      "N.sock for QEMU's vfio-user-pci and the description N.bin for board N, and\n"
-	      "last of all control.sock.\n"
+	      "Serves one board for each KIND, which is " KIND_LIST ".\n"
+	      "In DIRECTORY it makes N.sock for QEMU's vfio-user-pci, the description N.bin\n"
+	      "unless board N has it in a ROM, and last of all control.sock.\n"
 	      "\n"
 	      "Settings:\n",
 	      out);
@@ -33,9 +34,8 @@ static void parse_board(char *text, struct settings *settings)
 {
 	const char *kind = strsep(&text, ":");
 
-	if (strcasecmp(kind, "xdma") != 0)
-		errx(EXIT_USAGE, "unknown kind of board '%s'; the only kind is xdma", kind);
-	settings_init(settings);
+	if (!settings_init(settings, kind))
+		errx(EXIT_USAGE, "unknown kind of board '%s'; it is " KIND_LIST, kind);
 	while (text) {
 		char *assignment = strsep(&text, ":");
 		const char *problem = settings_apply(settings, assignment, false);
@@ -68,15 +68,19 @@ int main(int argc, char **argv)
 	prctl(PR_SET_TIMERSLACK, 1);
 
 	count = argc - 2;
-	boards = (struct board **)must_calloc(count, sizeof(struct board *));
+	boards = (struct board **)must_calloc(count + 1, sizeof(struct board *));
 	for (unsigned int i = 0; i < count; i++) {
 		struct settings settings;
-		char name[32];
 
 		parse_board(argv[i + 2], &settings);
-		boards[i] = board_create(i, &settings);
+		boards[i] = board_create(i, boards, &settings);
+	}
+	for (unsigned int i = 0; i < count; i++) {
+		char name[32];
+
 		snprintf(name, sizeof(name), "%u.bin", i);
-		describe_board(&settings, name);
+		if (!design_describes_itself(boards[i]))
+			describe_save(&boards[i]->description, name);
 		snprintf(name, sizeof(name), "%u.sock", i);
 		vfio_user_serve(boards[i], name);
 	}

@@ -25,10 +25,23 @@ static uint16_t config_word(const struct pci *pci, unsigned int offset)
 	return pci->config[offset] | pci->config[offset + 1] << 8;
 }
 
-static void define_bar(struct pci *pci, unsigned int bar, uint32_t size)
+void pci_define_bar(struct pci *pci, unsigned int bar, uint64_t size, bool prefetchable)
 {
-	define(pci, PCI_BASE_ADDRESS_0 + 4 * bar, 4, PCI_BASE_ADDRESS_MEM_TYPE_64, -size);
-	define(pci, PCI_BASE_ADDRESS_1 + 4 * bar, 4, 0, ~0U);
+	define(pci, PCI_BASE_ADDRESS_0 + 4 * bar, 4,
+	       PCI_BASE_ADDRESS_MEM_TYPE_64 | (prefetchable ? PCI_BASE_ADDRESS_MEM_PREFETCH : 0),
+	       -size);
+	define(pci, PCI_BASE_ADDRESS_1 + 4 * bar, 4, 0, -size >> 32);
+	pci->bar_size[bar] = size;
+}
+
+bool pci_bar_holds(const struct pci *pci, unsigned int bar, uint64_t address, uint64_t *offset)
+{
+	uint64_t base;
+
+	memcpy(&base, &pci->config[PCI_BASE_ADDRESS_0 + 4 * bar], sizeof(base));
+	base &= PCI_BASE_ADDRESS_MEM_MASK;
+	*offset = address - base;
+	return base && *offset < pci->bar_size[bar];
 }
 
 static void define_interrupts(struct pci *pci, enum irq_kind kind)
@@ -61,18 +74,16 @@ static void define_express(struct pci *pci)
 	define(pci, CAP_EXPRESS + PCI_EXP_LNKSTA, 2, link, 0);
 }
 
-void pci_init(struct pci *pci, const struct settings *settings)
+void pci_init(struct pci *pci, uint16_t vendor, uint16_t device, const struct settings *settings)
 {
-	define(pci, PCI_VENDOR_ID, 2, BOARD_VENDOR, 0);
-	define(pci, PCI_DEVICE_ID, 2, BOARD_DEVICE, 0);
+	define(pci, PCI_VENDOR_ID, 2, vendor, 0);
+	define(pci, PCI_DEVICE_ID, 2, device, 0);
 	define(pci, PCI_COMMAND, 2, 0,
 	       PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE);
 	define(pci, PCI_STATUS, 2, PCI_STATUS_CAP_LIST, 0);
 	define(pci, PCI_CLASS_DEVICE, 2, CLASS_ACCELERATOR, 0);
 	define(pci, PCI_SUBSYSTEM_VENDOR_ID, 4, settings->subsystem, 0);
 	define(pci, PCI_CAPABILITY_LIST, 1, CAP_IRQ, 0);
-	define_bar(pci, USER_BAR, USER_BAR_SIZE);
-	define_bar(pci, XDMA_BAR, XDMA_BAR_SIZE);
 	define_interrupts(pci, settings->irq);
 	define_express(pci);
 	memset(pci->vectors, -1, sizeof(pci->vectors));
@@ -89,6 +100,16 @@ bool pci_config_write(struct pci *pci, unsigned int offset, const uint8_t *data,
 			reset = *data & (PCI_EXP_DEVCTL_BCR_FLR >> 8);
 	}
 	return reset;
+}
+
+uint16_t pci_vendor(const struct pci *pci)
+{
+	return config_word(pci, PCI_VENDOR_ID);
+}
+
+bool pci_decodes_memory(const struct pci *pci)
+{
+	return config_word(pci, PCI_COMMAND) & PCI_COMMAND_MEMORY;
 }
 
 bool pci_is_bus_master(const struct pci *pci)

@@ -22,7 +22,12 @@ struct setting {
 	uint64_t min, max, multiple;
 	/* Part of the design, so fixed while the board runs. */
 	bool built_in;
+	bool power_of_two;
+	/* A mask of the kinds of board that lack it. */
+	unsigned int not_on;
 };
+
+const char *const kind_names[KINDS] = { "xdma", "amd" };
 
 static const struct word irq_words[] = { { "msi", IRQ_MSI }, { "msix", IRQ_MSIX }, {} };
 
@@ -65,26 +70,55 @@ static const struct setting table[] = {
 	{ "banks", AT(banks), "DDR banks", .min = 1, .max = 4, .built_in = true },
 	{ "ddr", AT(ddr), "bytes in a bank, in whole MiB", .min = MIB, .max = 64 * GIB,
 	  .multiple = MIB, .built_in = true },
+	{ "bar", AT(bar), "bytes in the memory BAR: a power of two from 4K, or 0 for none",
+	  .max = 64 * GIB, .multiple = 4 * KIB, .power_of_two = true, .built_in = true,
+	  .not_on = BIT(KIND_XDMA) },
 	{ "subsystem", AT(subsystem), "PCI subsystem ID << 16 | vendor", .max = UINT32_MAX,
+	  .built_in = true },
+	{ "iommu", AT(iommu), "the machine has an IOMMU", .max = 1, .built_in = true },
+	{ "switch", AT(behind_switch), "a switch without ACS leads to the other boards", .max = 1,
 	  .built_in = true },
 	{ "pace", AT(pace), "run this many times slower than a card; 0 is unpaced", .max = 256 },
 	{ "refuse", AT(refuse), "sequences that do not work", refusal_words },
 	{ "small-blocks", AT(small_blocks), "enforce the reported limits on descriptor blocks",
 	  .max = 1 },
 	{ "drop-irqs", AT(drop_irqs), "lose every interrupt message", .max = 1 },
-	{ "h2c-fault", AT(fault[0]), "what befalls a host-to-card descriptor", fault_words },
-	{ "c2h-fault", AT(fault[1]), "what befalls a card-to-host descriptor", fault_words },
+	{ "h2c-fault", AT(fault[H2C]), "what befalls a host-to-card descriptor", fault_words },
+	{ "c2h-fault", AT(fault[C2H]), "what befalls a card-to-host descriptor", fault_words },
+	{ "copy-fault", AT(fault[ON_CARD]), "what befalls a copy on the card", fault_words,
+	  .not_on = BIT(KIND_XDMA) },
 	{ "fault-after", AT(fault_after), "descriptors that succeed first", .max = UINT32_MAX },
 };
 
-void settings_init(struct settings *settings)
-{
-	*settings = (struct settings){
+static const struct settings defaults[KINDS] = {
+	[KIND_XDMA] = {
 		.channels = 1,
 		.banks = 1,
 		.ddr = 16 * GIB,
-		.subsystem = 0x000710ee,
-	};
+		.subsystem = 0x0007 << 16 | VENDOR_AMD,
+	},
+	[KIND_AMD] = {
+		.channels = 4,
+		.irq = IRQ_MSIX,
+		.user_irq = USER_IRQ_SEPARATE,
+		.banks = 2,
+		.ddr = 16 * GIB,
+		.bar = 256 * MIB,
+		.subsystem = ROM_SUBSYSTEM(VENDOR_AMD),
+	},
+};
+
+/* Returns whether there is such a kind of board. */
+bool settings_init(struct settings *settings, const char *kind)
+{
+	for (enum kind i = 0; i < KINDS; i++) {
+		if (strcasecmp(kind, kind_names[i]) != 0)
+			continue;
+		*settings = defaults[i];
+		settings->kind = i;
+		return true;
+	}
+	return false;
 }
 
 static bool parse_word(const struct word *word, const char *text, uint64_t *value)
@@ -120,7 +154,8 @@ static bool parse_value(const struct setting *setting, const char *text, uint64_
 	if (setting->words)
 		return parse_word(setting->words, text, value);
 	return parse_number(text, value) && *value >= setting->min && *value <= setting->max &&
-	       !(setting->multiple && *value % setting->multiple);
+	       !(setting->multiple && *value % setting->multiple) &&
+	       (!setting->power_of_two || powerof2(*value));
 }
 
 /* Applies NAME=VALUE. Returns NULL, or why it could not. */
@@ -135,6 +170,8 @@ const char *settings_apply(struct settings *settings, char *assignment, bool run
 	for (const struct setting *s = table; s < table + ARRAY_SIZE(table); s++) {
 		if (strlen(s->name) != length || strncasecmp(s->name, assignment, length) != 0)
 			continue;
+		if (s->not_on & BIT(settings->kind))
+			return "this kind of board has no such setting";
 		if (running && s->built_in)
 			return "cannot change on a running board";
 		if (!parse_value(s, assignment + length + 1, &value))

@@ -6,6 +6,13 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include <mfpga_description.h>
+
+#define VENDOR_AMD 0x10ee
+#define ROM_SUBSYSTEM(vendor) ((uint32_t)MFPGA_DESC_ROM_SUBSYSTEM << 16 | (vendor))
+
+enum kind { KIND_XDMA, KIND_AMD, KINDS };
+enum direction { H2C, C2H, ON_CARD };
 enum irq_kind { IRQ_MSI, IRQ_MSIX };
 enum user_irq_wiring { USER_IRQ_SHARED, USER_IRQ_SEPARATE, USER_IRQ_NONE };
 
@@ -24,22 +31,28 @@ enum fault { FAULT_NONE, FAULT_STALL, FAULT_STUCK, FAULT_HOST, FAULT_CARD, FAULT
 
 /* settings.c explains each field. */
 struct settings {
+	enum kind kind;
 	uint64_t channels;
 	uint64_t irq;
 	uint64_t user_irq;
 	uint64_t banks;
 	uint64_t ddr;
+	uint64_t bar;
 	uint64_t subsystem;
+	uint64_t iommu;
+	uint64_t behind_switch;
 
 	uint64_t pace;
 	uint64_t refuse;
 	uint64_t small_blocks;
 	uint64_t drop_irqs;
-	uint64_t fault[2];
+	uint64_t fault[3];
 	uint64_t fault_after;
 };
 
-void settings_init(struct settings *settings);
+extern const char *const kind_names[KINDS];
+
+bool settings_init(struct settings *settings, const char *kind);
 const char *settings_apply(struct settings *settings, char *assignment, bool running);
 void settings_print_help(FILE *out);
 

@@ -14,6 +14,12 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
+/* A 64-bit value from two registers, the low one first. */
+static inline uint64_t join_halves(const uint32_t halves[2])
+{
+	return (uint64_t)halves[1] << 32 | halves[0];
+}
+
 void *must_calloc(size_t count, size_t size);
 void spawn_thread(void *(*run)(void *), void *arg);
 int listen_on(const char *path);

@@ -12,34 +12,13 @@
 #include "board.h"
 #include "util.h"
 #include "vfio_user.h"
+#include "vfio_wire.h"
 
 #define MAX_FDS 8
-#define CAPABILITIES "{\"capabilities\":{\"max_msg_fds\":8,\"max_data_xfer_size\":4096}}"
-
-#define FLAG_REPLY BIT(0)
-#define FLAG_NO_REPLY BIT(4)
-#define FLAG_ERROR BIT(5)
-
-enum command {
-	COMMAND_VERSION = 1,
-	COMMAND_DMA_MAP = 2,
-	COMMAND_DMA_UNMAP = 3,
-	COMMAND_GET_INFO = 4,
-	COMMAND_GET_REGION_INFO = 5,
-	COMMAND_GET_IRQ_INFO = 7,
-	COMMAND_SET_IRQS = 8,
-	COMMAND_REGION_READ = 9,
-	COMMAND_REGION_WRITE = 10,
-	COMMAND_RESET = 13,
-};
-
-struct header {
-	uint16_t id;
-	uint16_t command;
-	uint32_t size;
-	uint32_t flags;
-	uint32_t error;
-};
+#define QUOTE(number) #number
+#define LIMITS(fds, bytes) \
+	"{\"max_msg_fds\":" QUOTE(fds) ",\"max_data_xfer_size\":" QUOTE(bytes) "}"
+#define CAPABILITIES "{\"capabilities\":" LIMITS(MAX_FDS, BUS_MESSAGE_MAX) "}"
 
 struct access {
 	uint64_t offset;
@@ -74,11 +53,19 @@ struct message {
 	};
 	int fds[MAX_FDS];
 	unsigned int fd_count;
+	/* A file to send with the reply, or -1. */
+	int reply_fd;
+};
+
+union rights {
+	struct cmsghdr header;
+	char space[CMSG_SPACE(MAX_FDS * sizeof(int))];
 };
 
 struct server {
 	struct board *board;
 	int listener;
+	int socket;
 };
 
 /* Each handler returns the size of its reply's body, or a negative errno. */
@@ -120,23 +107,16 @@ static int device_info(struct message *m)
 	return sizeof(m->device);
 }
 
-static uint64_t region_size(uint32_t region)
+static uint64_t region_size(const struct board *board, uint32_t region)
 {
-	switch (region) {
-	case USER_BAR:
-		return USER_BAR_SIZE;
-	case XDMA_BAR:
-		return XDMA_BAR_SIZE;
-	case VFIO_PCI_CONFIG_REGION_INDEX:
-		return PCI_CFG_SPACE_EXP_SIZE;
-	default:
-		return 0;
-	}
+	if (region < PCI_STD_NUM_BARS)
+		return board->pci.bar_size[region];
+	return region == VFIO_PCI_CONFIG_REGION_INDEX ? PCI_CFG_SPACE_EXP_SIZE : 0;
 }
 
-static int region_info(struct message *m)
+static int region_info(const struct board *board, struct message *m)
 {
-	uint64_t size = region_size(m->region.index);
+	uint64_t size = region_size(board, m->region.index);
 
 	m->region = (struct vfio_region_info){
 		.argsz = sizeof(m->region),
@@ -144,6 +124,10 @@ static int region_info(struct message *m)
 		.index = m->region.index,
 		.size = size,
 	};
+	if (size && m->region.index == MEMORY_BAR) {
+		m->region.flags |= VFIO_REGION_INFO_FLAG_MMAP;
+		m->reply_fd = board->ddr.fd;
+	}
 	return sizeof(m->region);
 }
 
@@ -202,48 +186,71 @@ static void access_register(struct board *board, struct access *access, bool wri
 	}
 }
 
-static int access_region(struct board *board, struct access *access, bool write)
+static void access_memory(struct board *board, struct access *access, bool write)
 {
-	uint64_t size = region_size(access->region);
+	if (write)
+		ddr_write(&board->ddr, access->offset, access->data, access->count);
+	else
+		ddr_read(&board->ddr, access->offset, access->data, access->count);
+}
 
-	if (access->offset > size || access->count > size - access->offset)
+/* The reset waits for the engines, so they must not wait for replies that this thread takes. */
+static void reset(struct server *server)
+{
+	bus_messages_connect(&server->board->messages, -1);
+	board_reset(server->board);
+	bus_messages_connect(&server->board->messages, server->socket);
+}
+
+static int access_region(struct server *server, struct access *access, bool write)
+{
+	struct board *board = server->board;
+	uint64_t size = region_size(board, access->region);
+
+	if (access->offset > size || access->count > size - access->offset || !access->count ||
+	    access->count > sizeof(access->data))
 		return -EINVAL;
 
-	if (access->region != VFIO_PCI_CONFIG_REGION_INDEX)
+	if (access->region == MEMORY_BAR)
+		access_memory(board, access, write);
+	else if (access->region != VFIO_PCI_CONFIG_REGION_INDEX)
 		access_register(board, access, write);
 	else if (!write)
 		memcpy(access->data, board->pci.config + access->offset, access->count);
 	else if (pci_config_write(&board->pci, access->offset, access->data, access->count))
-		board_reset(board);
+		reset(server);
 	return (int)(offsetof(struct access, data) + (write ? 0 : access->count));
 }
 
-static int handle_locked(struct board *board, struct message *m)
+static int handle_locked(struct server *server, struct message *m)
 {
+	struct board *board = server->board;
+
 	switch (m->header.command) {
 	case COMMAND_VERSION:
 		return version(m);
 	case COMMAND_GET_INFO:
 		return device_info(m);
 	case COMMAND_GET_REGION_INFO:
-		return region_info(m);
+		return region_info(board, m);
 	case COMMAND_GET_IRQ_INFO:
 		return irq_info(board, m);
 	case COMMAND_SET_IRQS:
 		return set_irqs(board, m);
 	case COMMAND_REGION_READ:
 	case COMMAND_REGION_WRITE:
-		return access_region(board, &m->access, m->header.command == COMMAND_REGION_WRITE);
+		return access_region(server, &m->access, m->header.command == COMMAND_REGION_WRITE);
 	case COMMAND_RESET:
-		board_reset(board);
+		reset(server);
 		return 0;
 	default:
 		return -ENOTSUP;
 	}
 }
 
-static int handle(struct board *board, struct message *m)
+static int handle(struct server *server, struct message *m)
 {
+	struct board *board = server->board;
 	int ret;
 
 	if (m->header.command == COMMAND_DMA_MAP)
@@ -252,17 +259,14 @@ static int handle(struct board *board, struct message *m)
 		return dma_unmap(board, m);
 
 	pthread_mutex_lock(&board->lock);
-	ret = handle_locked(board, m);
+	ret = handle_locked(server, m);
 	pthread_mutex_unlock(&board->lock);
 	return ret;
 }
 
-static bool receive(int socket, struct message *m)
+static bool receive_header(int socket, struct message *m)
 {
-	union {
-		struct cmsghdr align;
-		char space[CMSG_SPACE(sizeof(m->fds))];
-	} control;
+	union rights control;
 	struct iovec iov = { &m->header, sizeof(m->header) };
 	struct msghdr header = {
 		.msg_iov = &iov,
@@ -271,7 +275,6 @@ static bool receive(int socket, struct message *m)
 		.msg_controllen = sizeof(control),
 	};
 	const struct cmsghdr *rights;
-	size_t body;
 
 	if (recvmsg(socket, &header, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof(m->header))
 		return false;
@@ -279,21 +282,55 @@ static bool receive(int socket, struct message *m)
 	m->fd_count = rights ? (rights->cmsg_len - CMSG_LEN(0)) / sizeof(int) : 0;
 	if (rights)
 		memcpy(m->fds, CMSG_DATA(rights), m->fd_count * sizeof(int));
+	m->reply_fd = -1;
+	return true;
+}
 
-	body = m->header.size - sizeof(m->header);
+static bool receive_body(int socket, struct message *m)
+{
+	size_t body = m->header.size - sizeof(m->header);
+
 	if (body > sizeof(m->access))
 		errx(EXIT_FAILURE, "a vfio-user message claims %u bytes", m->header.size);
 	return !body || recv(socket, &m->access, body, MSG_WAITALL) == (ssize_t)body;
 }
 
-static void reply(int socket, struct message *m, int result)
+static void reply(struct server *server, struct message *m, int result)
 {
+	struct iovec iov = { m, sizeof(m->header) + MAX(result, 0) };
+	struct msghdr header = { .msg_iov = &iov, .msg_iovlen = 1 };
+	union rights control = {
+		.header = { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS },
+	};
+
 	if (m->header.flags & FLAG_NO_REPLY)
 		return;
 	m->header.flags = FLAG_REPLY | (result < 0 ? FLAG_ERROR : 0);
 	m->header.error = result < 0 ? -result : 0;
-	m->header.size = sizeof(m->header) + MAX(result, 0);
-	send(socket, m, m->header.size, MSG_NOSIGNAL);
+	m->header.size = iov.iov_len;
+	if (m->reply_fd >= 0) {
+		memcpy(CMSG_DATA(&control.header), &m->reply_fd, sizeof(int));
+		header.msg_control = &control;
+		header.msg_controllen = CMSG_SPACE(sizeof(int));
+	}
+	bus_messages_send(&server->board->messages, server->socket, &header);
+}
+
+/* Returns false once the connection has ended. */
+static bool serve_message(struct server *server, struct message *m)
+{
+	if (!receive_header(server->socket, m))
+		return false;
+	if (m->header.flags & FLAG_REPLY)
+		return bus_messages_take_reply(&server->board->messages, server->socket,
+					       &m->header);
+	if (!receive_body(server->socket, m))
+		return false;
+
+	reply(server, m, handle(server, m));
+	while (m->fd_count)
+		close(m->fds[--m->fd_count]);
+	return true;
 }
 
 static void *serve(void *arg)
@@ -301,15 +338,13 @@ static void *serve(void *arg)
 	struct server *server = arg;
 	struct board *board = server->board;
 	struct message m = {};
-	int socket;
 
-	while ((socket = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0) {
-		while (receive(socket, &m)) {
-			reply(socket, &m, handle(board, &m));
-			while (m.fd_count)
-				close(m.fds[--m.fd_count]);
-		}
-		close(socket);
+	while ((server->socket = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0) {
+		bus_messages_connect(&board->messages, server->socket);
+		while (serve_message(server, &m))
+			;
+		bus_messages_connect(&board->messages, -1);
+		close(server->socket);
 
 		/* The machine is gone, and with it the slot's power. */
 		pthread_mutex_lock(&board->lock);

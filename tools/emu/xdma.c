@@ -42,19 +42,15 @@ struct xdma *xdma_create(struct board *board)
 
 	xdma->board = board;
 	xdma->count = board->settings.channels;
-	for (unsigned int i = 0; i < 2 * xdma->count; i++) {
-		struct xdma_channel *channel = &xdma->channels[i % 2][i / 2];
-
-		channel->board = board;
-		channel->direction = i % 2;
-		channel->index = i / 2;
-		xdma_channel_init(channel);
-	}
+	for (unsigned int i = 0; i < 2 * xdma->count; i++)
+		xdma_channel_init(&xdma->channels[i % 2][i / 2], board, i % 2, i / 2);
 	return xdma;
 }
 
-void xdma_reset(struct xdma *xdma)
+static void xdma_reset(void *self)
 {
+	struct xdma *xdma = self;
+
 	for (unsigned int i = 0; i < 2 * xdma->count; i++)
 		xdma_channel_reset(&xdma->channels[i % 2][i / 2]);
 	xdma->user_irq = (struct irq_sources){};
@@ -78,18 +74,17 @@ static void send_messages(struct board *board, struct irq_sources *sources, bool
 	uint32_t rising = requests & ~sources->sent;
 
 	sources->sent = on_unmask ? requests : sources->lines;
-	for (; rising && !board->settings.drop_irqs; rising &= rising - 1) {
+	for (; rising; rising &= rising - 1) {
 		unsigned int line = __builtin_ctz(rising);
 		unsigned int vector = sources->vectors[line / 4] >> (line % 4 * 8) & BITS(4, 0);
 
-		if (pci_send_message(&board->pci, board->settings.irq == IRQ_MSIX ? vector : 0))
-			board->counters.interrupts++;
+		board_interrupt(board, board->settings.irq == IRQ_MSIX ? vector : 0);
 	}
 }
 
 void xdma_update_interrupts(struct board *board)
 {
-	struct xdma *xdma = board->xdma;
+	struct xdma *xdma = board->bridge->self;
 
 	xdma->channel_irq.lines = 0;
 	for (unsigned int i = 0; i < 2 * xdma->count; i++)
@@ -99,8 +94,10 @@ void xdma_update_interrupts(struct board *board)
 	send_messages(board, &xdma->user_irq, !(board->settings.refuse & REFUSE_UNMASK_IRQ));
 }
 
-void xdma_set_user_lines(struct xdma *xdma, uint32_t lines)
+static void xdma_set_user_lines(void *self, uint32_t lines)
 {
+	struct xdma *xdma = self;
+
 	xdma->user_irq.lines = lines;
 	xdma_update_interrupts(xdma->board);
 }
@@ -353,8 +350,9 @@ static bool decode(struct xdma *xdma, uint32_t offset, struct xdma_channel **cha
 	}
 }
 
-uint32_t xdma_read(struct xdma *xdma, uint32_t offset)
+static uint32_t xdma_read(void *self, uint32_t offset)
 {
+	struct xdma *xdma = self;
 	uint32_t reg = offset & 0xff, value;
 	struct xdma_channel *channel;
 
@@ -380,8 +378,9 @@ uint32_t xdma_read(struct xdma *xdma, uint32_t offset)
 	}
 }
 
-void xdma_write(struct xdma *xdma, uint32_t offset, uint32_t value)
+static void xdma_write(void *self, uint32_t offset, uint32_t value)
 {
+	struct xdma *xdma = self;
 	struct xdma_channel *channel;
 	uint32_t reg = offset & 0xff;
 
@@ -407,3 +406,10 @@ void xdma_write(struct xdma *xdma, uint32_t offset, uint32_t value)
 	}
 	xdma_update_interrupts(xdma->board);
 }
+
+const struct block_ops xdma_ops = {
+	.read = xdma_read,
+	.write = xdma_write,
+	.reset = xdma_reset,
+	.set_inputs = xdma_set_user_lines,
+};

@@ -2,14 +2,14 @@
 #ifndef EMU_XDMA_H
 #define EMU_XDMA_H
 
-#include <stdint.h>
+#include "block.h"
+
+#define XDMA_BAR_SIZE 0x10000
 
 struct board;
 
+extern const struct block_ops xdma_ops;
+
 struct xdma *xdma_create(struct board *board);
-void xdma_reset(struct xdma *xdma);
-uint32_t xdma_read(struct xdma *xdma, uint32_t offset);
-void xdma_write(struct xdma *xdma, uint32_t offset, uint32_t value);
-void xdma_set_user_lines(struct xdma *xdma, uint32_t lines);
 
 #endif

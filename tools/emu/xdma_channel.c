@@ -17,37 +17,11 @@
 #define BLOCK_BOUNDARY 4096
 #define WRITE_BACK_ERROR BIT(31)
 
-/* The link and the bank change hands after at most this much. */
-#define SLICE (256 * KIB)
-
-#define forbid(channel, format, ...)                                                 \
-	board_violation((channel)->board, "%s %u: " format, direction_name(channel), \
-			(channel)->index, ##__VA_ARGS__)
-
-static const char *direction_name(const struct xdma_channel *channel)
-{
-	return channel->direction == H2C ? "H2C" : "C2H";
-}
-
-static uint64_t join(const uint32_t halves[2])
-{
-	return (uint64_t)halves[1] << 32 | halves[0];
-}
+#define forbid(channel, ...) mover_forbid(&(channel)->mover, __VA_ARGS__)
 
 static bool refuses(const struct xdma_channel *channel, enum refusal sequence)
 {
 	return channel->board->settings.refuse & sequence;
-}
-
-static uint8_t *host_get(struct xdma_channel *channel, const char *what, uint64_t address,
-			 uint64_t *size, bool write)
-{
-	uint8_t *memory = host_memory_get(&channel->board->host, address, size, write);
-
-	if (!memory)
-		forbid(channel, "%s at %#" PRIx64 ", which is not mapped for %s", what, address,
-		       write ? "writing" : "reading");
-	return memory;
 }
 
 static void write_back(struct xdma_channel *channel)
@@ -66,7 +40,8 @@ static void write_back(struct xdma_channel *channel)
 	if (state->events & EVENT_ERRORS)
 		word |= WRITE_BACK_ERROR;
 
-	memory = host_get(channel, "write-back", join(state->write_back), &size, true);
+	memory = mover_host_get(&channel->mover, "write-back", join_halves(state->write_back),
+				&size, true);
 	atomic_store_explicit((_Atomic uint32_t *)memory, word, memory_order_release);
 	host_memory_put(&channel->board->host);
 }
@@ -134,7 +109,7 @@ static void start(struct xdma_channel *channel)
 	state->events = 0;
 	state->completed = 0;
 	state->credits = 0;
-	state->next = join(state->first);
+	state->next = join_halves(state->first);
 	state->next_count = state->first_adjacent + 1;
 	state->fetch_clock = now_ns();
 }
@@ -198,7 +173,8 @@ static void read_descriptors(struct xdma_channel *channel, uint64_t address,
 			     struct descriptor *block, unsigned int count)
 {
 	uint64_t size = count * sizeof(*block);
-	const uint8_t *memory = host_get(channel, "descriptor", address, &size, false);
+	const uint8_t *memory =
+		mover_host_get(&channel->mover, "descriptor", address, &size, false);
 
 	memcpy(block, memory, size);
 	host_memory_put(&channel->board->host);
@@ -275,9 +251,9 @@ static void fetch(struct xdma_channel *channel, struct descriptor *block, unsign
 			    state->credit_time[(state->credits_spent - 1) % (MAX_CREDITS + 1)]);
 	}
 	state->fetch_clock = pace_fetch(channel->board, begin);
-	state->data_clock = MAX(state->data_clock, state->fetch_clock);
+	channel->mover.clock = MAX(channel->mover.clock, state->fetch_clock);
 	/* The next fetch overlaps this block's data. */
-	state->fetch_clock = state->data_clock;
+	state->fetch_clock = channel->mover.clock;
 
 	if (count < state->next_count) {
 		state->next += count * sizeof(*block);
@@ -289,87 +265,49 @@ static void fetch(struct xdma_channel *channel, struct descriptor *block, unsign
 	read_ahead(channel, &block[count - 1]);
 }
 
-/* Copies up to size bytes without the lock, and returns how many. */
-static uint64_t copy_slice(struct xdma_channel *channel, uint64_t host, uint64_t card,
-			   uint64_t size)
-{
-	struct board *board = channel->board;
-	uint8_t *memory;
-
-	pthread_mutex_unlock(&board->lock);
-	memory = host_get(channel, "data", host, &size, channel->direction == C2H);
-	if (channel->direction == H2C)
-		ddr_write(&board->ddr, card, memory, size);
-	else
-		ddr_read(&board->ddr, card, memory, size);
-	host_memory_put(&board->host);
-	pthread_mutex_lock(&board->lock);
-	return size;
-}
-
 /* The first bit of each error field is an unsupported request or a decode error. */
 static uint32_t host_error(const struct xdma_channel *channel)
 {
 	/* Writes to the host are posted, so the engine never hears of their failure. */
-	return channel->direction == H2C ? EVENT_READ_ERROR : 0;
+	return channel->mover.direction == H2C ? EVENT_READ_ERROR : 0;
 }
 
 static uint32_t card_error(const struct xdma_channel *channel)
 {
-	return channel->direction == H2C ? EVENT_WRITE_ERROR : EVENT_READ_ERROR;
+	return channel->mover.direction == H2C ? EVENT_WRITE_ERROR : EVENT_READ_ERROR;
 }
 
 /* Returns the error that the descriptor meets, if any. */
 static uint32_t move_data(struct xdma_channel *channel, const struct descriptor *desc)
 {
 	struct xdma_channel_state *state = &channel->state;
-	struct board *board = channel->board;
-	uint64_t host = channel->direction == H2C ? desc->source : desc->destination;
-	uint64_t card = channel->direction == H2C ? desc->destination : desc->source;
+	struct mover *mover = &channel->mover;
+	uint64_t to = desc->destination, from = desc->source;
 	uint64_t left = desc->length & DESC_LENGTH;
 	bool fixed = state->control & CONTROL_FIXED_ADDRESS;
 
-	if (fixed && (host | card) % DATAPATH_BYTES)
+	if (fixed && (to | from) % DATAPATH_BYTES)
 		return EVENT_MISALIGNED;
 	if (fixed && left % DATAPATH_BYTES)
 		return EVENT_BAD_LENGTH;
-	if (!ddr_contains(&board->ddr, card, fixed ? DATAPATH_BYTES : left))
+	if (mover_check(mover, to, from, fixed ? DATAPATH_BYTES : left) != MOVED)
 		return card_error(channel);
 
 	while (left) {
-		uint64_t size = MIN(left, fixed ? DATAPATH_BYTES : SLICE);
-		uint64_t link_end, bank_end;
+		uint64_t size = fixed ? DATAPATH_BYTES : left;
+		enum move_result result = mover_step(mover, to, from, &size);
 
-		if (!pci_is_bus_master(&board->pci))
-			return host_error(channel);
-		size = copy_slice(channel, host, card, size);
-		board->counters.bytes[channel->direction] += size;
+		if (result != MOVED)
+			return result == MOVE_BUS_ERROR ? host_error(channel) : card_error(channel);
 		if (state->monitor_control & MONITOR_RUN)
 			state->monitor_bytes += size;
+		pace_wait(channel->board, mover->clock, false);
 
-		link_end = pace_link(board, channel->direction, state->data_clock, size);
-		bank_end = pace_bank(board, card, state->data_clock, size);
-		state->data_clock = MAX(link_end, bank_end);
-		pace_wait(board, state->data_clock, false);
-
-		host += size;
-		card += fixed ? 0 : size;
+		to += fixed && mover->direction == H2C ? 0 : size;
+		from += fixed && mover->direction == C2H ? 0 : size;
 		left -= size;
 	}
 	return 0;
-}
-
-static enum fault take_fault(struct xdma_channel *channel)
-{
-	struct settings *settings = &channel->board->settings;
-	enum fault fault = settings->fault[channel->direction];
-
-	if (fault && settings->fault_after) {
-		settings->fault_after--;
-		return FAULT_NONE;
-	}
-	settings->fault[channel->direction] = FAULT_NONE;
-	return fault;
 }
 
 static void stall(struct xdma_channel *channel, bool stuck)
@@ -397,7 +335,7 @@ static void report(struct xdma_channel *channel, const struct descriptor *desc)
 
 static void execute(struct xdma_channel *channel, const struct descriptor *desc)
 {
-	enum fault fault = take_fault(channel);
+	enum fault fault = mover_take_fault(&channel->mover);
 	uint32_t error;
 
 	if (fault == FAULT_STALL || fault == FAULT_STUCK) {
@@ -415,7 +353,7 @@ static void execute(struct xdma_channel *channel, const struct descriptor *desc)
 	else
 		error = move_data(channel, desc);
 	if (desc->flags & (DESC_STOP | DESC_COMPLETED))
-		pace_wait(channel->board, channel->state.data_clock, true);
+		pace_wait(channel->board, channel->mover.clock, true);
 	channel->moving = false;
 
 	/* An error whose control bit is clear goes unnoticed, and the data is lost. */
@@ -450,7 +388,7 @@ static void run_block(struct xdma_channel *channel, unsigned int count)
 		xdma_update_interrupts(channel->board);
 	}
 	if (!fetchable(channel))
-		pace_finish(channel->board, channel->state.data_clock ?: UINT64_MAX);
+		pace_finish(channel->board, channel->mover.clock ?: UINT64_MAX);
 }
 
 static void *engine(void *arg)
@@ -469,8 +407,11 @@ static void *engine(void *arg)
 	return NULL;
 }
 
-void xdma_channel_init(struct xdma_channel *channel)
+void xdma_channel_init(struct xdma_channel *channel, struct board *board, enum direction direction,
+		       unsigned int index)
 {
+	channel->board = board;
+	mover_init(&channel->mover, board, direction, index);
 	pthread_cond_init(&channel->wake, NULL);
 	spawn_thread(engine, channel);
 }

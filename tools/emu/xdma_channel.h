@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "mover.h"
 #include "util.h"
 
 /* Bits of the control register. Those of events are the same in the status register. */
@@ -44,13 +45,10 @@ struct descriptor {
 	uint64_t next;
 };
 
-enum direction { H2C, C2H };
-
 /* What the registers and a channel's engine share, under the board's lock. */
 struct xdma_channel {
 	struct board *board;
-	enum direction direction;
-	unsigned int index;
+	struct mover mover;
 	pthread_cond_t wake;
 
 	struct xdma_channel_state {
@@ -76,9 +74,8 @@ struct xdma_channel {
 		/* Without credits the engine reads ahead: how that block looked then. */
 		struct descriptor ahead[MAX_BLOCK];
 		bool has_read_ahead;
-		/* When the last fetch and the last data end, at the card's pace. */
+		/* When the last fetch ends, at the card's pace. */
 		uint64_t fetch_clock;
-		uint64_t data_clock;
 		/* When each unspent credit came, oldest first from credits_spent. */
 		uint64_t credit_time[MAX_CREDITS + 1];
 		uint32_t credits_spent;
@@ -95,7 +92,8 @@ struct xdma_channel {
 	bool moving;
 };
 
-void xdma_channel_init(struct xdma_channel *channel);
+void xdma_channel_init(struct xdma_channel *channel, struct board *board, enum direction direction,
+		       unsigned int index);
 void xdma_channel_reset(struct xdma_channel *channel);
 void xdma_channel_set_control(struct xdma_channel *channel, uint32_t control);
 void xdma_channel_add_credits(struct xdma_channel *channel, uint32_t count);

@@ -2,15 +2,16 @@
 # shellcheck shell=bash
 # What the guest finds in its root when it boots.
 
-# Each board is behind a root port of its own, so board N is on bus N + 1.
+# Each board has a bus of its own, after the two that a switch takes. A board with
+# a ROM has no file.
 guest_install_descriptions()
 {
-	local i
+	local i first_bus=$((behind_switch ? 3 : 1))
 
 	mkdir -p "$root/usr/lib/firmware/mfpga"
 	for i in "${!boards[@]}"; do
-		cp "$root$RUN/$i.bin" \
-			"$root/usr/lib/firmware/mfpga/$(printf '0000:%02x:00.0' $((i + 1))).bin"
+		[[ ! -e $root$RUN/$i.bin ]] || cp "$root$RUN/$i.bin" \
+			"$root/usr/lib/firmware/mfpga/$(printf '0000:%02x:00.0' $((first_bus + i))).bin"
 	done
 }
 

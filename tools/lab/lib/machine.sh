@@ -18,10 +18,10 @@ await_socket()
 # A board's own settings come last, and so override the lab's.
 start_emulator()
 {
-	local board specs=()
+	local board specs=() defaults=":iommu=$iommu:switch=$behind_switch$board_defaults"
 
 	for board in "${boards[@]}"; do
-		specs+=("${board%%:*}$board_defaults${board#"${board%%:*}"}")
+		specs+=("${board%%:*}$defaults${board#"${board%%:*}"}")
 	done
 	in_root mfpga-emu "$RUN" "${specs[@]}" >&2 &
 	emulator=$!
@@ -70,12 +70,17 @@ add_platform_aarch64()
 	((!iommu)) || die "--iommu needs an x86-64 host: QEMU's SMMU does not report mappings"
 }
 
+# The switch's ports have no ACS, so Linux allows peer-to-peer DMA even with an IOMMU.
 add_boards()
 {
-	local i
+	local i port=pcie-root-port,io-reserve=0
 
+	if ((behind_switch)); then
+		qemu+=(-device "$port,id=uplink,chassis=0" -device "x3130-upstream,id=switch,bus=uplink")
+		port=xio3130-downstream,bus=switch
+	fi
 	for i in "${!boards[@]}"; do
-		qemu+=(-device "pcie-root-port,id=port$i,chassis=$((i + 1)),io-reserve=0"
+		qemu+=(-device "$port,id=port$i,chassis=$((i + 1))"
 			-device "{\"driver\": \"vfio-user-pci\", \"bus\": \"port$i\",
 				  \"x-msg-timeout\": 60000,
 				  \"socket\": {\"type\": \"unix\", \"path\": \"$RUN/$i.sock\"}}")

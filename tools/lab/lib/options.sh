@@ -16,6 +16,7 @@ command's, or 125 if the lab failed, the kernel warned or a board was misused.
   --ddr SIZE         bytes in each DDR bank (default 16G)
   --paced            run the boards 16 times slower than a card, not flat out
   --iommu            translate DMA with an IOMMU
+  --switch           put all boards behind one PCIe switch
   --cpus N           processors of the guest (default 1)
   --memory SIZE      memory of the guest (default 4G)
   --append TEXT      add TEXT to the kernel's command line
@@ -57,6 +58,7 @@ options_set()
 	--share) options_add_share "$2" ;;
 	--paced) board_defaults+=":pace=16" ;;
 	--iommu) iommu=1 ;;
+	--switch) behind_switch=1 ;;
 	--no-driver) load_driver=0 ;;
 	--root) guest_user=root ;;
 	--no-guest) no_guest=1 ;;
@@ -73,11 +75,11 @@ options_parse()
 	local parsed
 
 	boards=(xdma xdma) board_defaults='' kernel=newest kernel_arguments=''
-	cpus=1 memory=4G iommu=0 load_driver=1 guest_user=lab no_guest=0
+	cpus=1 memory=4G iommu=0 behind_switch=0 load_driver=1 guest_user=lab no_guest=0
 	extra_packages=() shares=()
 
 	parsed=$(getopt --name mfpga-lab --options + \
-		--longoptions "$valued,paced,iommu,no-driver,root,no-guest,help" -- "$@") ||
+		--longoptions "$valued,paced,iommu,switch,no-driver,root,no-guest,help" -- "$@") ||
 		die "see mfpga-lab --help"
 	eval "set -- $parsed"
 	while [[ $1 != -- ]]; do
