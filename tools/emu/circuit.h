@@ -40,6 +40,10 @@
 #define CIRCUIT_MAX_SIZE (16 << 20)
 #define CIRCUIT_MAX_UNITS 256
 
+/* What an OpenCL work-group may have: work-items, and bytes of local memory. */
+#define CIRCUIT_GROUP_ITEMS 4096
+#define CIRCUIT_LOCAL_MEMORY 1048576
+
 enum circuit_language { CIRCUIT_NATIVE, CIRCUIT_OPENCL };
 
 /* The native unit exports void PREFIXname(void **arguments) for each of its kernels. */
@@ -66,7 +70,10 @@ struct circuit_kernel {
 	struct circuit_arg args[MFPGA_DESC_MAX_ARGS];
 };
 
-/* A shared object, or one preprocessed OpenCL source. All of the latter are linked. */
+/*
+ * A native unit is a shared object. An OpenCL unit is two strings, the options
+ * and a preprocessed source, and is linked with all the others.
+ */
 struct circuit_unit {
 	uint32_t language;
 	/* From the start of the circuit. */
@@ -91,6 +98,20 @@ static inline const struct circuit_unit *circuit_units(const struct circuit *cir
 {
 	return (const struct circuit_unit *)&circuit->kernels[circuit->kernel_count];
 }
+
+static inline size_t circuit_code_offset(size_t kernels, size_t units)
+{
+	return sizeof(struct circuit) + kernels * sizeof(struct circuit_kernel) +
+	       units * sizeof(struct circuit_unit);
+}
+
+static inline const char *circuit_code(const struct circuit *circuit,
+				       const struct circuit_unit *unit)
+{
+	return (const char *)circuit + unit->offset;
+}
+
+uint32_t circuit_crc(const struct circuit *circuit);
 
 /*
  * Returns a checked copy for free(), or NULL and what is wrong. Bytes after the
