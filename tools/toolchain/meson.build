@@ -15,3 +15,47 @@ circuit = declare_dependency(
 	),
 	dependencies: [circuit_format, threads, dependency('OpenCL')],
 )
+
+# LLVM has no pkg-config file, but libclang is installed beside its compiler.
+clang_resources = run_command('clang', '-print-resource-dir', check: true).stdout().strip()
+llvm = clang_resources / '../../..'
+libclang = declare_dependency(
+	include_directories: include_directories(llvm / 'include', is_system: true),
+	dependencies: meson.get_compiler('c').find_library('clang', dirs: llvm / 'lib'),
+)
+
+hls_headers = get_option('prefix') / get_option('datadir') / 'mfpga/hls'
+install_data('include/hls_stream.h', install_dir: hls_headers)
+
+executable(
+	'mfpga-toolchain-emu',
+	'../emu/util.c',
+	'altera.c',
+	'amd.c',
+	'assemble.c',
+	'files.c',
+	'hls.c',
+	'kernel.c',
+	'layout.c',
+	'main.c',
+	'opencl.c',
+	'pragma.c',
+	'shell.c',
+	'source.c',
+	'symbols.c',
+	'xml.c',
+	c_args: [
+		'-DCLANG="@0@"'.format(llvm / 'bin/clang'),
+		'-DCLANG_RESOURCES="@0@"'.format(clang_resources),
+		'-DHLS_HEADERS="@0@"'.format(hls_headers),
+	],
+	dependencies: [
+		circuit_format,
+		libclang,
+		threads,
+		dependency('json-c'),
+		dependency('libxml-2.0', include_type: 'system'),
+	],
+	install: true,
+	install_dir: get_option('libexecdir') / 'mfpga',
+)

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+/* mfpga-toolchain-emu: what Vivado and Quartus are to a card, for the emulated shells. */
+#include <ctype.h>
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "toolchain.h"
+
+/* Leaves room for a bitstream's packets. */
+#define MAX_PAD (MFPGA_DESC_MAX_BITSTREAM - MIB)
+
+static const char usage[] =
+	"Usage: mfpga-toolchain-emu SHELL.json FOLDER [OPTION]... -- SOURCE...\n"
+	"\n"
+	"Builds OpenCL C (.cl) and HLS (.c, .cpp) for each region of an emulated shell.\n"
+	"'mfpga image build' runs it.\n"
+	"\n"
+	"  -IFOLDER, -DNAME[=VALUE], -UNAME, -w, -Werror, -cl-...\n"
+	"                           as for any compiler\n"
+	"  --bank=KERNEL.PORT:BANK  wire an argument's port, or a bundle, to one bank\n"
+	"  --csr=4|5                the version of Altera's kernel CSR (5)\n"
+	"  --pad=SIZE               make bitstreams this large; K and M are powers of two\n"
+	"  --region=N               build only the regions named so\n";
+
+static const char *const opencl_options[] = {
+	"-cl-denorms-are-zero",
+	"-cl-fast-relaxed-math",
+	"-cl-finite-math-only",
+	"-cl-fp32-correctly-rounded-divide-sqrt",
+	"-cl-kernel-arg-info",
+	"-cl-mad-enable",
+	"-cl-no-signed-zeros",
+	"-cl-opt-disable",
+	"-cl-single-precision-constant",
+	"-cl-std=CL1.1",
+	"-cl-std=CL1.2",
+	"-cl-std=CL3.0",
+	"-cl-strict-aliasing",
+	"-cl-uniform-work-group-size",
+	"-cl-unsafe-math-optimizations",
+};
+
+static bool is_opencl_option(const char *word)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(opencl_options); i++)
+		if (!strcmp(word, opencl_options[i]))
+			return true;
+	return false;
+}
+
+/* Returns what follows the prefix, unless that is nothing. */
+static const char *after(const char *word, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return !strncmp(word, prefix, length) && word[length] ? word + length : NULL;
+}
+
+static uint64_t parse_number(const char *word, uint64_t least, uint64_t most)
+{
+	const char *text = strchr(word, '=') + 1;
+	uint64_t number, unit = 1;
+	char *end;
+
+	number = strtoull(text, &end, 10);
+	if (toupper(*end) == 'K' || toupper(*end) == 'M')
+		unit = toupper(*end++) == 'K' ? KIB : MIB;
+	if (!isdigit(*text) || *end || number > most / unit || number * unit < least)
+		errx(EXIT_USAGE, "%s: expected a number from %ju to %ju", word, (uintmax_t)least,
+		     (uintmax_t)most);
+	return number * unit;
+}
+
+static void parse_option(struct options *options, const char *word)
+{
+	if (after(word, "-I") || after(word, "-D") || after(word, "-U"))
+		words_add(&options->preprocessor, word);
+	else if (!strcmp(word, "-w") || !strcmp(word, "-Werror"))
+		words_add(&options->warnings, word);
+	else if (is_opencl_option(word))
+		words_add(&options->opencl, word);
+	else if (after(word, "--bank="))
+		words_add(&options->wires, after(word, "--bank="));
+	else if (after(word, "--csr="))
+		options->csr = parse_number(word, 4, 5) == 4 ? MFPGA_DESC_CSR_V4 : MFPGA_DESC_CSR_V5;
+	else if (after(word, "--pad="))
+		options->pad = parse_number(word, 0, MAX_PAD);
+	else if (after(word, "--region="))
+		options->regions |= BIT(parse_number(word, 0, MFPGA_DESC_MAX_REGIONS - 1));
+	else
+		errx(EXIT_USAGE, "the option '%s' is not supported", word);
+}
+
+static void compile(struct design *design, char **names, unsigned int count,
+		    const struct options *options)
+{
+	static struct source sources[CIRCUIT_MAX_UNITS];
+
+	if (count > CIRCUIT_MAX_UNITS)
+		errx(EXIT_FAILURE, "an image has at most %d sources", CIRCUIT_MAX_UNITS);
+	for (unsigned int i = 0; i < count; i++) {
+		source_open(&sources[i], names[i], i, options);
+		symbols_collect(&sources[i]);
+	}
+	symbols_check_opencl();
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (sources[i].dialect == OPENCL_C)
+			opencl_add(design, &sources[i], options);
+		else
+			hls_add(design, &sources[i]);
+	}
+	if (!design->kernel_count)
+		errx(EXIT_FAILURE,
+		     "the sources have no kernel: no __kernel function, and no top function "
+		     "that is extern \"C\" or has interface pragmas");
+}
+
+/* A region that the user has named must fit. Of the others, one is enough. */
+static uint32_t choose_regions(const struct design *design, const struct shell *shell,
+			       uint32_t named)
+{
+	uint32_t chosen = 0;
+
+	for (unsigned int i = 0; i < shell->region_count; i++) {
+		const struct region *region = &shell->regions[i];
+		const char *misfit = layout_misfit(design, shell, region);
+
+		if (named && !(named & BIT(region->index)))
+			continue;
+		if (misfit && named)
+			errx(EXIT_FAILURE, "region %u cannot be built: %s", region->index, misfit);
+		if (misfit)
+			warnx("region %u is left out: %s", region->index, misfit);
+		else
+			chosen |= BIT(region->index);
+	}
+	if (named & ~chosen)
+		errx(EXIT_FAILURE, "the shell has no region %d", __builtin_ctz(named & ~chosen));
+	if (!chosen)
+		errx(EXIT_FAILURE, "no region can take the kernels");
+	return chosen;
+}
+
+static void write_region(const struct design *design, const struct shell *shell,
+			 const struct region *region, const struct options *options)
+{
+	struct circuit *circuit = assemble(design, shell, region);
+	char *path = format("%s/region%u.%s", options->folder, region->index,
+			    shell->altera ? "rbf" : "bit");
+	FILE *out = open_output(path, "we");
+
+	if (shell->altera)
+		altera_write(out, circuit, options->pad);
+	else
+		amd_write(out, circuit, shell, options->pad);
+	close_output(out);
+	free(path);
+	free(circuit);
+}
+
+int main(int argc, char **argv)
+{
+	static struct options options = { .csr = MFPGA_DESC_CSR_V5 };
+	static struct design design;
+	static struct shell shell;
+	uint32_t regions;
+	int next = 3;
+
+	if (argc == 2 && !strcmp(argv[1], "--help")) {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	for (; next < argc && strcmp(argv[next], "--") != 0; next++)
+		parse_option(&options, argv[next]);
+	if (++next >= argc) {
+		fputs(usage, stderr);
+		return EXIT_USAGE;
+	}
+	shell_read(&shell, argv[1]);
+	options.folder = realpath(argv[2], NULL);
+	if (!options.folder)
+		err(EXIT_FAILURE, "%s", argv[2]);
+
+	compile(&design, argv + next, argc - next, &options);
+	for (unsigned int i = 0; i < design.kernel_count; i++)
+		layout_kernel(&design.kernels[i], &shell, &options);
+	layout_wire(&design, &shell, &options);
+	regions = choose_regions(&design, &shell, options.regions);
+	if (design.native_inputs.count)
+		hls_link(&design, &options);
+
+	for (unsigned int i = 0; i < shell.region_count; i++)
+		if (regions & BIT(shell.regions[i].index))
+			write_region(&design, &shell, &shell.regions[i], &options);
+	xml_write(format("%s/kernel.xml", options.folder), &design);
+	return EXIT_SUCCESS;
+}

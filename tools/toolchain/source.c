@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Preprocesses a source and parses the result, so that the text which is checked
+ * is the one that is compiled. Line markers keep the places of errors.
+ */
+#include <err.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "toolchain.h"
+
+static const struct {
+	const char *suffix;
+	enum dialect dialect;
+} suffixes[] = {
+	{ ".cl", OPENCL_C }, { ".c", HLS_C }, { ".cpp", HLS_CXX },
+	{ ".cc", HLS_CXX },  { ".cxx", HLS_CXX },
+};
+
+static const char extensions[] =
+	"-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,"
+	"+cl_khr_byte_addressable_store,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
+	"+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+	"+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
+
+static const char *const preprocess_flags[][10] = {
+	/* The built-in macros are expanded here, but PoCL has its own declarations. */
+	[OPENCL_C] = { "-xcl", "-Xclang", extensions, "-cl-no-stdinc", "-D__OPENCL_VERSION__=300",
+		       "-imacros", CLANG_RESOURCES "/include/opencl-c-base.h" },
+	[HLS_C] = { "-xc" },
+	[HLS_CXX] = { "-xc++", "-idirafter", HLS_HEADERS },
+};
+
+static const char *const parse_flags[][5] = {
+	[OPENCL_C] = { "-xcl", "-Xclang", extensions, "-resource-dir=" CLANG_RESOURCES },
+	[HLS_C] = { "-xc", "-undef" },
+	[HLS_CXX] = { "-xc++", "-undef" },
+};
+
+/* Vendors' hints, the host's calling convention, and what is only suspect outside a macro. */
+static const char *const ignored_warnings[] = {
+	"-Wno-unknown-attributes",
+	"-Wno-psabi",
+	"-Wno-constant-logical-operand",
+	"-Wno-parentheses-equality",
+	"-Wno-tautological-compare",
+	"-Wno-unused-value",
+	NULL,
+};
+
+char *take_string(CXString string)
+{
+	char *text = format("%s", clang_getCString(string));
+
+	clang_disposeString(string);
+	return text;
+}
+
+static void print_place(CXSourceLocation location, const char *severity)
+{
+	unsigned int line, column;
+	CXString file;
+
+	clang_getPresumedLocation(location, &file, &line, &column);
+	if (line)
+		fprintf(stderr, "%s:%u:%u: ", clang_getCString(file), line, column);
+	fprintf(stderr, "%s: ", severity);
+	clang_disposeString(file);
+}
+
+void fail_at(CXSourceLocation location, const char *pattern, ...)
+{
+	va_list arguments;
+
+	print_place(location, "error");
+	va_start(arguments, pattern);
+	vfprintf(stderr, pattern, arguments);
+	va_end(arguments);
+	fputc('\n', stderr);
+	exit(EXIT_FAILURE);
+}
+
+/* These are keywords to the vendors' compilers only. */
+static const char *reword(const struct source *source, const char *message)
+{
+	if (source->dialect != OPENCL_C)
+		return message;
+	if (strstr(message, "identifier 'pipe'") || strstr(message, "type name 'pipe'") ||
+	    strstr(message, "qualifier 'pipe'"))
+		return "pipes are not supported";
+	if (strstr(message, "type name 'channel'"))
+		return "channels are not supported";
+	return message;
+}
+
+/* Returns whether it is an error. */
+static bool print_diagnostic(const struct source *source, CXDiagnostic diagnostic)
+{
+	static const char *const names[] = { "note", "note", "warning", "error", "error" };
+	enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
+	CXString message = clang_getDiagnosticSpelling(diagnostic);
+
+	print_place(clang_getDiagnosticLocation(diagnostic), names[severity]);
+	fprintf(stderr, "%s\n", reword(source, clang_getCString(message)));
+	clang_disposeString(message);
+	return severity >= CXDiagnostic_Error;
+}
+
+static void report(const struct source *source)
+{
+	bool failed = false;
+
+	for (unsigned int i = 0; i < clang_getNumDiagnostics(source->unit); i++) {
+		CXDiagnostic diagnostic = clang_getDiagnostic(source->unit, i);
+		CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+
+		failed |= print_diagnostic(source, diagnostic);
+		for (unsigned int j = 0; j < clang_getNumDiagnosticsInSet(notes); j++)
+			print_diagnostic(source, clang_getDiagnosticInSet(notes, j));
+	}
+	if (failed)
+		exit(EXIT_FAILURE);
+}
+
+static enum dialect find_dialect(const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	for (unsigned int i = 0; suffix && i < ARRAY_SIZE(suffixes); i++)
+		if (!strcasecmp(suffix, suffixes[i].suffix))
+			return suffixes[i].dialect;
+	errx(EXIT_FAILURE, "%s: a source's name ends in .cl, .c, .cpp, .cc or .cxx", name);
+}
+
+static struct words make_flags(const struct source *source, const char *const *flags,
+			       const struct options *options)
+{
+	struct words words = {};
+
+	words_extend(&words, flags);
+	words_extend(&words, ignored_warnings);
+	words_extend(&words, options->warnings.items);
+	if (source->dialect == OPENCL_C)
+		words_extend(&words, options->opencl.items);
+	return words;
+}
+
+static void preprocess(struct source *source, const struct options *options)
+{
+	struct words words = make_flags(source, preprocess_flags[source->dialect], options);
+	const char *name = source->name;
+	size_t size;
+
+	/* Clang would take it for an option, or for a file of options. */
+	if (strchr("-@", name[0]))
+		name = format("./%s", name);
+	words_extend(&words, options->preprocessor.items);
+	words_extend(&words, (const char *[]){ "-E", "-o", source->path, name, NULL });
+	run_clang(&words);
+	free((void *)words.items);
+	source->text = read_file(source->path, &size);
+}
+
+static void parse(struct source *source, const struct options *options)
+{
+	struct words words = make_flags(source, parse_flags[source->dialect], options);
+
+	if (clang_parseTranslationUnit2(clang_createIndex(0, 0), source->path, words.items,
+					(int)words.count, NULL, 0, 0, &source->unit))
+		errx(EXIT_FAILURE, "%s: clang could not parse it", source->name);
+	free((void *)words.items);
+	report(source);
+}
+
+void source_open(struct source *source, const char *name, unsigned int number,
+		 const struct options *options)
+{
+	source->name = name;
+	source->dialect = find_dialect(name);
+	source->path = format("%s/source%u.%s", options->folder, number,
+			      source->dialect == HLS_CXX ? "ii" : "i");
+	preprocess(source, options);
+	parse(source, options);
+}
+
+struct visit {
+	function_fn visit;
+	void *data;
+};
+
+static enum CXChildVisitResult visit_function(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+	const struct visit *visit = data;
+
+	if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+		return CXChildVisit_Continue;
+	if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor))
+		visit->visit(cursor, visit->data);
+	return cursor.kind == CXCursor_LinkageSpec ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
+/* Visits the functions that the user defines outside any namespace or class. */
+void source_visit_functions(const struct source *source, function_fn visit, void *data)
+{
+	clang_visitChildren(clang_getTranslationUnitCursor(source->unit), visit_function,
+			    &(struct visit){ visit, data });
+}
