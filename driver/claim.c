@@ -15,6 +15,7 @@
 #include <drm/drm_managed.h>
 
 #include "device.h"
+#include "move.h"
 
 static int start_clearing(struct mfpga_device *mdev)
 {
@@ -26,7 +27,7 @@ static int start_clearing(struct mfpga_device *mdev)
 	/* A kernel that is still running could write behind the clearing. */
 	if (READ_ONCE(mdev->sched.hung_kernels))
 		return -EBUSY;
-	fence = mfpga_memory_clear_all(mdev);
+	fence = mfpga_move_clear_all(mdev);
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
 	claim->owner = INVALID_UID;
@@ -152,6 +153,18 @@ void mfpga_claim_describe(struct mfpga_device *mdev, struct drm_mfpga_info *info
 			info->flags |= DRM_MFPGA_INFO_EXCLUSIVE;
 			info->owner_pid = pid_vnr(file->process);
 		}
+	}
+}
+
+/* Whatever made the last clearing fail is over, so the next user need not hear of it. */
+void mfpga_claim_after_reset(struct mfpga_device *mdev)
+{
+	struct mfpga_claim *claim = &mdev->claim;
+
+	guard(mutex)(&claim->lock);
+	if (claim->clearing && dma_fence_get_status(claim->clearing) < 0) {
+		dma_fence_put(claim->clearing);
+		claim->clearing = NULL;
 	}
 }
 

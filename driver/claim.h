@@ -31,6 +31,7 @@ int mfpga_claim_acquire(struct mfpga_file *file, bool exclusive);
 void mfpga_claim_release(struct mfpga_file *file);
 void mfpga_claim_get(struct mfpga_device *mdev);
 void mfpga_claim_put(struct mfpga_device *mdev);
+void mfpga_claim_after_reset(struct mfpga_device *mdev);
 void mfpga_claim_describe(struct mfpga_device *mdev, struct drm_mfpga_info *info);
 
 #endif

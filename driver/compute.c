@@ -4,6 +4,7 @@
 
 #include "compute.h"
 #include "device.h"
+#include "irq.h"
 #include "job.h"
 #include "queue.h"
 
@@ -202,6 +203,13 @@ static void compute_supervise(struct mfpga_engine *engine)
 	ret = compute->kernel->ops->reset(compute->kernel);
 
 	guard(spinlock_irqsave)(&sched->lock);
+	if (ret && !compute->job->holds) {
+		/* Moves may be lined up behind its fence, and must not run. */
+		drm_err(&sched->mdev->drm, "kernel %s ignores its reset; the board needs one\n",
+			compute->info->name);
+		mfpga_sched_fail(sched, ret);
+		return;
+	}
 	if (ret) {
 		drm_dbg(&sched->mdev->drm, "kernel %s runs on without its job\n",
 			compute->info->name);
@@ -229,11 +237,30 @@ static void compute_halt(struct mfpga_engine *engine)
 	set_hung(compute, false);
 }
 
+static int compute_start(struct mfpga_engine *engine)
+{
+	struct mfpga_compute *compute = to_compute(engine);
+	struct drm_device *drm = &engine->sched->mdev->drm;
+	int ret = compute->kernel->ops->init(compute->kernel);
+
+	if (ret == -EBUSY) {
+		drm_warn(drm, "kernel %s is running and cannot be stopped\n", compute->info->name);
+		guard(spinlock_irqsave)(&engine->sched->lock);
+		engine->busy = true;
+		set_hung(compute, true);
+		return 0;
+	}
+	if (ret)
+		drm_err(drm, "kernel %s does not answer\n", compute->info->name);
+	return ret;
+}
+
 static const struct mfpga_engine_ops compute_ops = {
 	.advance = compute_advance,
 	.set_irq = compute_set_irq,
 	.supervise = compute_supervise,
 	.halt = compute_halt,
+	.start = compute_start,
 };
 
 static int add_compute_engine(struct mfpga_device *mdev, const struct mfpga_kernel_info *info)
@@ -249,18 +276,13 @@ static int add_compute_engine(struct mfpga_device *mdev, const struct mfpga_kern
 		return PTR_ERR(compute->kernel);
 
 	engine = &compute->engine;
-	engine->vector = info->irq == MFPGA_DESC_NO_IRQ ? MFPGA_NO_VECTOR :
-							  mdev->bridge.user_vectors[info->irq];
+	engine->vector = mfpga_irq_vector(mdev, info->irq);
+	engine->unstoppable = info->reset == MFPGA_DESC_RESET_NONE;
 	engine->can_interrupt = engine->vector != MFPGA_NO_VECTOR;
 
 	guard(spinlock_irqsave)(&mdev->sched.lock);
 	mfpga_sched_add_engine(mdev, engine, DRM_MFPGA_ENGINE_COMPUTE, &compute_ops);
-	if (compute->kernel->found_running) {
-		drm_warn(&mdev->drm, "kernel %s is running and cannot be stopped\n", info->name);
-		engine->busy = true;
-		set_hung(compute, true);
-		mfpga_engine_activate(engine);
-	}
+	mfpga_irq_listen(mdev, info->irq, true);
 	return 0;
 }
 
@@ -268,7 +290,7 @@ int mfpga_compute_init(struct mfpga_device *mdev)
 {
 	int ret = 0;
 
-	for (unsigned int i = 0; !ret && i < mdev->desc.kernel_count; i++)
-		ret = add_compute_engine(mdev, mdev->desc.kernels[i]);
+	for (unsigned int i = 0; !ret && i < mdev->desc.records.kernel_count; i++)
+		ret = add_compute_engine(mdev, mdev->desc.records.kernels[i]);
 	return ret;
 }

@@ -11,7 +11,7 @@
 
 #include "claim.h"
 #include "compat.h"
-#include "description.h"
+#include "description/description.h"
 #include "ip/ip.h"
 #include "memory.h"
 #include "sched.h"
@@ -23,10 +23,13 @@
  * @drm: Base class. Everything here lives as long as it does.
  * @desc: What the board is made of.
  * @bridge: Its connection to the host.
+ * @intc: Its interrupt controller, or NULL.
  * @interrupts: Counts interrupts, so that probe can tell whether they arrive.
  * @sched: Its jobs.
  * @memory: Its buffers.
  * @claim: Its user.
+ * @resets: How often it has been reset.
+ * @peer_node: In the list of all boards.
  * @engine_count: Entries of @engines.
  * @engines: By &enum drm_mfpga_engine_type and index.
  */
@@ -34,10 +37,13 @@ struct mfpga_device {
 	struct drm_device drm;
 	struct mfpga_description desc;
 	struct mfpga_bridge bridge;
+	struct mfpga_combiner *intc;
 	atomic_t interrupts;
 	struct mfpga_sched sched;
 	struct mfpga_memory memory;
 	struct mfpga_claim claim;
+	u32 resets;
+	struct list_head peer_node;
 	unsigned int engine_count[MFPGA_ENGINE_TYPES];
 	struct mfpga_engine *engines[MFPGA_ENGINE_TYPES][MFPGA_DESC_MAX_KERNELS];
 };

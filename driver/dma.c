@@ -5,6 +5,7 @@
 #include "device.h"
 #include "dma.h"
 #include "hostmem.h"
+#include "irq.h"
 #include "job.h"
 #include "queue.h"
 
@@ -44,8 +45,8 @@ static struct mfpga_dma *to_dma(struct mfpga_engine *engine)
 static void sync_for_cpu(const struct mfpga_job *job)
 {
 	for (unsigned int i = 0; i < job->op_count; i++)
-		mfpga_hostmem_sync(job->spans[i].host, job->spans[i].host_offset,
-				   job->spans[i].size, true);
+		mfpga_hostmem_sync(job->spans[i].far, job->spans[i].far_offset, job->spans[i].size,
+				   true);
 }
 
 static void end_finished_jobs(struct mfpga_dma *dma)
@@ -70,17 +71,19 @@ static bool push_span(struct mfpga_dma *dma, struct mfpga_job *job, s64 *budget)
 {
 	const struct mfpga_span *span = &job->spans[job->next_op];
 	struct mfpga_channel *channel = dma->channel;
-	u64 offset = span->host_offset + job->op_done;
+	u64 offset = span->far_offset + job->op_done;
 	unsigned int extent = 0;
 
 	while (job->op_done < span->size && *budget > 0) {
 		u64 size = span->size - job->op_done;
-		dma_addr_t host = mfpga_hostmem_lookup(span->host, &offset, &size, &extent);
+		u64 far = span->far ? mfpga_hostmem_lookup(span->far, &offset, &size, &extent) :
+				      offset;
 
-		size = channel->ops->push(channel, host, span->card + job->op_done, size);
+		size = channel->ops->push(channel, far, span->card + job->op_done, size);
 		if (!size)
 			return false;
-		mfpga_hostmem_sync(span->host, offset, size, false);
+		if (span->far)
+			mfpga_hostmem_sync(span->far, offset, size, false);
 		dma->pushed++;
 		job->op_done += size;
 		offset += size;
@@ -117,8 +120,9 @@ static bool push_job(struct mfpga_dma *dma, struct mfpga_job *job)
 static struct mfpga_job *next_job(struct mfpga_dma *dma)
 {
 	struct mfpga_job *job = mfpga_engine_next_job(&dma->engine);
+	bool solo = dma->solo_jobs || dma->engine.type == DRM_MFPGA_ENGINE_ON_BOARD;
 
-	if (!dma->solo_jobs || list_empty(&dma->engine.running))
+	if (!solo || list_empty(&dma->engine.running))
 		return job;
 	job = list_first_entry(&dma->engine.running, struct mfpga_job, engine_node);
 	return job->state == MFPGA_JOB_PARTLY_STARTED ? job : NULL;
@@ -195,7 +199,8 @@ static bool needs_recovery(struct mfpga_dma *dma)
 /*
  * The hardware does not say reliably which piece failed. So a job is blamed only
  * if it was alone in the channel. Otherwise they all run again, one at a time,
- * which does no harm to a copy.
+ * which does no harm to a copy across the bus. One within DDR may have overwritten
+ * its own source by then, so those always run alone.
  */
 static void blame_and_rewind(struct mfpga_dma *dma)
 {
@@ -207,6 +212,13 @@ static void blame_and_rewind(struct mfpga_dma *dma)
 	else if (dma->error)
 		dma->solo_jobs = list_count_nodes(running);
 	mfpga_engine_rewind(&dma->engine);
+}
+
+static void restart_channel(struct mfpga_dma *dma)
+{
+	dma->channel->ops->start(dma->channel);
+	dma->finished = dma->pushed;
+	dma->error = 0;
 }
 
 static void dma_supervise(struct mfpga_engine *engine)
@@ -231,9 +243,7 @@ static void dma_supervise(struct mfpga_engine *engine)
 		return;
 	}
 	blame_and_rewind(dma);
-	dma->channel->ops->start(dma->channel);
-	dma->finished = dma->pushed;
-	dma->error = 0;
+	restart_channel(dma);
 	engine->busy = false;
 	engine->armed = false;
 	engine->stopped = false;
@@ -246,29 +256,66 @@ static void dma_halt(struct mfpga_engine *engine)
 	channel->ops->stop(channel);
 }
 
+static int dma_start(struct mfpga_engine *engine)
+{
+	struct mfpga_dma *dma = to_dma(engine);
+
+	if (dma->channel->ops->stop(dma->channel)) {
+		drm_err(&engine->sched->mdev->drm, "a DMA channel is stuck; reset the card\n");
+		return -EIO;
+	}
+	dma->solo_jobs = 0;
+	restart_channel(dma);
+	return 0;
+}
+
 static const struct mfpga_engine_ops dma_ops = {
 	.advance = dma_advance,
 	.set_irq = dma_set_irq,
 	.supervise = dma_supervise,
 	.halt = dma_halt,
+	.start = dma_start,
 };
+
+static int add_engine(struct mfpga_device *mdev, unsigned int type, struct mfpga_channel *channel,
+		      bool can_interrupt)
+{
+	struct mfpga_dma *dma = drmm_kzalloc(&mdev->drm, sizeof(*dma), GFP_KERNEL);
+
+	if (!dma)
+		return -ENOMEM;
+	if (mdev->engine_count[type] == MFPGA_MAX_CHANNELS)
+		return dev_err_probe(mdev->drm.dev, -EINVAL, "too many DMA channels\n");
+	dma->channel = channel;
+	dma->engine.vector = channel->vector;
+	dma->engine.can_interrupt = can_interrupt;
+	mfpga_sched_add_engine(mdev, &dma->engine, type, &dma_ops);
+	return 0;
+}
+
+static int add_described_engine(struct mfpga_device *mdev, unsigned int type,
+				const struct mfpga_channel_info *info)
+{
+	struct mfpga_channel *channel = mfpga_channel_probe(mdev, type, info);
+
+	if (IS_ERR(channel))
+		return PTR_ERR(channel);
+	channel->vector = mfpga_irq_vector(mdev, info->irq);
+	scoped_guard(spinlock_irqsave, &mdev->sched.lock)
+		mfpga_irq_listen(mdev, info->irq, true);
+	return add_engine(mdev, type, channel, channel->vector != MFPGA_NO_VECTOR);
+}
 
 int mfpga_dma_init(struct mfpga_device *mdev)
 {
 	const struct mfpga_bridge *bridge = &mdev->bridge;
+	int ret = 0;
 
-	for (int type = DRM_MFPGA_ENGINE_TO_BOARD; type <= DRM_MFPGA_ENGINE_FROM_BOARD; type++) {
-		for (unsigned int i = 0; i < bridge->channel_count[type]; i++) {
-			struct mfpga_dma *dma = drmm_kzalloc(&mdev->drm, sizeof(*dma), GFP_KERNEL);
-
-			if (!dma)
-				return -ENOMEM;
-			dma->channel = bridge->channels[type][i];
-			dma->engine.vector = dma->channel->vector;
-			dma->engine.can_interrupt = !bridge->polled;
-			mfpga_sched_add_engine(mdev, &dma->engine, type, &dma_ops);
-			dma->channel->ops->start(dma->channel);
-		}
+	for (unsigned int type = 0; type < MFPGA_DIRECTIONS; type++) {
+		for (unsigned int i = 0; !ret && i < bridge->channel_count[type]; i++)
+			ret = add_engine(mdev, type, bridge->channels[type][i], !bridge->polled);
+		for (unsigned int i = 0; !ret && i < mdev->desc.channel_count[type]; i++)
+			ret = add_described_engine(mdev, type, &mdev->desc.channels[type][i]);
 	}
-	return 0;
+	return ret;
 }

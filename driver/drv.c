@@ -5,9 +5,11 @@
 
 #include <drm/drm_accel.h>
 #include <drm/drm_drv.h>
+#include <drm/drm_prime.h>
 
 #include "bo.h"
-#include "device.h"
+#include "export.h"
+#include "import.h"
 #include "ioctl.h"
 
 static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
@@ -16,6 +18,10 @@ static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 		info->engines[type] = mdev->engine_count[type];
 	info->memory_size = mdev->memory.size;
 	info->memory_used = mfpga_memory_used(mdev);
+	info->aperture_size = mdev->memory.aperture.size;
+	info->pinned = atomic64_read(&mdev->memory.pinned);
+	info->pin_limit = mfpga_export_pin_limit(mdev);
+	info->resets = READ_ONCE(mdev->resets);
 	if (READ_ONCE(mdev->sched.hung_kernels))
 		info->flags |= DRM_MFPGA_INFO_HUNG;
 	if (READ_ONCE(mdev->sched.error))
@@ -52,7 +58,7 @@ static int mfpga_ioctl_dev_query(struct drm_device *drm, void *data, struct drm_
 		fill_info(mdev, &info);
 		return answer_query(args, &info, sizeof(info));
 	case DRM_MFPGA_QUERY_DESCRIPTION:
-		return answer_query(args, mdev->desc.bytes, mdev->desc.size);
+		return answer_query(args, mdev->desc.records.bytes, mdev->desc.records.size);
 	default:
 		return -EINVAL;
 	}
@@ -71,15 +77,17 @@ static int mfpga_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_
 {
 	struct mfpga_file *file = drm_file->driver_priv;
 	struct drm_mfpga_bo_create *args = data;
-	u32 allowed = args->flags & DRM_MFPGA_BO_HOST ? 0 : file->mdev->desc.managed_banks;
+	bool host = args->flags & DRM_MFPGA_BO_HOST;
+	u32 flags = host ? DRM_MFPGA_BO_HOST : DRM_MFPGA_BO_APERTURE;
+	u32 banks = host ? 0 : file->mdev->desc.managed_banks;
 	int ret;
 
-	if (args->flags & ~DRM_MFPGA_BO_HOST || args->pad || !args->size || args->banks & ~allowed)
+	if (args->flags & ~flags || args->pad || !args->size || args->banks & ~banks)
 		return -EINVAL;
 	ret = mfpga_claim_acquire(file, false);
 	if (ret)
 		return ret;
-	return mfpga_bo_create(file, args->size, args->banks ?: allowed, &args->handle);
+	return mfpga_bo_create(file, args);
 }
 
 static int mfpga_ioctl_bo_register(struct drm_device *drm, void *data, struct drm_file *drm_file)
@@ -108,12 +116,36 @@ static int mfpga_ioctl_bo_mmap_offset(struct drm_device *drm, void *data, struct
 	bo = mfpga_bo_lookup(drm_file->driver_priv, args->handle);
 	if (!bo)
 		return -ENOENT;
-	if (bo->registered)
+	if (!mfpga_bo_is_ttm(bo))
 		ret = -EINVAL;
 	else
 		args->offset = drm_vma_node_offset_addr(&bo->ttm.base.vma_node);
 	mfpga_bo_put(bo);
 	return ret;
+}
+
+static int mfpga_ioctl_bo_info(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct drm_mfpga_bo_info *args = data;
+	struct mfpga_bo *bo;
+	int ret;
+
+	if (args->pad)
+		return -EINVAL;
+	bo = mfpga_bo_lookup(drm_file->driver_priv, args->handle);
+	if (!bo)
+		return -ENOENT;
+	ret = mfpga_bo_describe(bo, args);
+	mfpga_bo_put(bo);
+	return ret;
+}
+
+/* A dma-buf gives access to one buffer, and a handle on its board to all of DDR. */
+static int mfpga_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file, int fd,
+				    u32 *handle)
+{
+	return mfpga_claim_acquire(drm_file->driver_priv, false) ?:
+		       drm_gem_prime_fd_to_handle(drm, drm_file, fd, handle);
 }
 
 static const struct drm_ioctl_desc mfpga_ioctls[] = {
@@ -128,6 +160,8 @@ static const struct drm_ioctl_desc mfpga_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(MFPGA_SUBMIT, mfpga_ioctl_submit, 0),
 	DRM_IOCTL_DEF_DRV(MFPGA_WAIT, mfpga_ioctl_wait, 0),
 	DRM_IOCTL_DEF_DRV(MFPGA_TRANSFER, mfpga_ioctl_transfer, 0),
+	DRM_IOCTL_DEF_DRV(MFPGA_BO_INFO, mfpga_ioctl_bo_info, 0),
+	DRM_IOCTL_DEF_DRV(MFPGA_REACH, mfpga_ioctl_reach, 0),
 };
 
 static int mfpga_open(struct drm_device *drm, struct drm_file *drm_file)
@@ -185,13 +219,15 @@ static const struct file_operations mfpga_fops = {
 /*
  * UAPI versions:
  *
- * - 1.0: queries, claims, buffers, queues, copies, fills, launches and transfers.
+ * - 1.0: queries, claims, buffers, dma-bufs, queues, jobs and transfers.
  */
 const struct drm_driver mfpga_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |
 			   DRIVER_SYNCOBJ_TIMELINE,
 	.open = mfpga_open,
 	.postclose = mfpga_postclose,
+	.prime_fd_to_handle = mfpga_prime_fd_to_handle,
+	.gem_prime_import = mfpga_import,
 	.ioctls = mfpga_ioctls,
 	.num_ioctls = ARRAY_SIZE(mfpga_ioctls),
 	.fops = &mfpga_fops,

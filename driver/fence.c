@@ -5,6 +5,7 @@
 
 #include "device.h"
 #include "fence.h"
+#include "job.h"
 #include "queue.h"
 
 /**
@@ -14,8 +15,7 @@
  * @sched: Valid until the fence signals.
  * @engine_type: Names the timeline.
  * @watched: It is counted in &mfpga_sched.watchers. Covered by @lock.
- * @holds_module: User space can get hold of it. The fences of moves must not hold
- *	the module, because TTM keeps the last one until the board is removed.
+ * @holds_module: Something outside the driver can get hold of it.
  */
 struct mfpga_fence {
 	struct dma_fence base;
@@ -78,15 +78,17 @@ struct mfpga_fence *mfpga_fence_alloc(void)
 	return fence;
 }
 
-struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, struct mfpga_queue *queue, u64 seqno)
+struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, const struct mfpga_job *job)
 {
+	const struct mfpga_queue *queue = job->queue;
+
 	spin_lock_init(&fence->lock);
 	fence->sched = queue->engine->sched;
 	fence->engine_type = queue->engine->type;
-	fence->holds_module = queue->status;
+	fence->holds_module = queue->status || job->is_move;
 	if (fence->holds_module)
 		__module_get(THIS_MODULE);
-	dma_fence_init(&fence->base, &fence_ops, &fence->lock, queue->fence_context, seqno);
+	dma_fence_init(&fence->base, &fence_ops, &fence->lock, queue->fence_context, job->seqno);
 	return &fence->base;
 }
 

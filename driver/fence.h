@@ -5,10 +5,10 @@
 #include <linux/types.h>
 
 struct dma_fence;
-struct mfpga_queue;
+struct mfpga_job;
 
 struct mfpga_fence *mfpga_fence_alloc(void);
-struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, struct mfpga_queue *queue, u64 seqno);
+struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, const struct mfpga_job *job);
 void mfpga_fence_signal(struct dma_fence *fence, int error);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Host memory as DMA sees it, whoever owns the pages: TTM, user space or the driver. */
+/* The far end of DMA, whoever owns it: TTM, user space, the driver or another device. */
 #include <linux/dma-mapping.h>
+#include <linux/io.h>
 #include <linux/mm.h>
 
 #include <drm/drm_drv.h>
@@ -19,6 +20,7 @@ static struct mfpga_hostmem *hostmem_create(struct mfpga_device *mdev, u64 size,
 	struct mfpga_hostmem *mem = kzalloc_obj(*mem, GFP_KERNEL_ACCOUNT);
 
 	if (mem) {
+		kref_init(&mem->ref);
 		mem->mdev = mdev;
 		mem->size = size;
 		mem->direction = direction;
@@ -27,7 +29,7 @@ static struct mfpga_hostmem *hostmem_create(struct mfpga_device *mdev, u64 size,
 	return mem;
 }
 
-static int map_table(struct mfpga_hostmem *mem)
+static int map_for_board(struct mfpga_hostmem *mem, phys_addr_t bar_start)
 {
 	struct mfpga_memory *memory = &mem->mdev->memory;
 	struct device *dev = mem->mdev->drm.dev;
@@ -35,7 +37,14 @@ static int map_table(struct mfpga_hostmem *mem)
 
 	if (!drm_dev_enter(&mem->mdev->drm, &cookie))
 		return -ENODEV;
-	ret = dma_map_sgtable(dev, &mem->table, mem->direction, MAP_ATTRS | DMA_ATTR_NO_WARN);
+	if (bar_start) {
+		mem->extents->address =
+			dma_map_resource(dev, bar_start, mem->size, mem->direction, MAP_ATTRS);
+		ret = dma_mapping_error(dev, mem->extents->address);
+	} else {
+		ret = dma_map_sgtable(dev, &mem->table, mem->direction,
+				      MAP_ATTRS | DMA_ATTR_NO_WARN);
+	}
 	if (!ret) {
 		guard(mutex)(&memory->mapped_lock);
 		list_add(&mem->mapped_node, &memory->mapped);
@@ -44,40 +53,52 @@ static int map_table(struct mfpga_hostmem *mem)
 	return ret ? -ENOMEM : 0;
 }
 
+static int alloc_extents(struct mfpga_hostmem *mem, unsigned int count)
+{
+	mem->extent_count = count;
+	mem->extents = kvzalloc_objs(*mem->extents, count + 1, GFP_KERNEL_ACCOUNT);
+	return mem->extents ? 0 : -ENOMEM;
+}
+
+static int index_table(struct mfpga_hostmem *mem, const struct sg_table *table)
+{
+	struct scatterlist *sg;
+	u64 offset = 0;
+	int ret, i;
+
+	ret = alloc_extents(mem, table->nents);
+	if (ret)
+		return ret;
+	for_each_sgtable_dma_sg(table, sg, i) {
+		mem->extents[i] = (struct mfpga_extent){ offset, sg_dma_address(sg) };
+		offset += sg_dma_len(sg);
+	}
+	mem->extents[i].offset = offset;
+	return offset < mem->size ? -EINVAL : 0;
+}
+
 static int map_pages(struct mfpga_hostmem *mem, struct page **pages, unsigned long count,
 		     unsigned int first_offset)
 {
 	struct device *dev = mem->mdev->drm.dev;
 	size_t max_segment = min_t(size_t, dma_max_mapping_size(dev), SZ_1G);
-	struct scatterlist *sg;
-	u64 offset = 0;
-	int ret, i;
+	int ret;
 
 	ret = sg_alloc_table_from_pages_segment(&mem->table, pages, count, first_offset, mem->size,
 						max_segment, GFP_KERNEL);
 	if (ret)
 		return ret;
-	ret = map_table(mem);
-	if (ret)
-		return ret;
-
-	mem->extents = kvmalloc_objs(*mem->extents, mem->table.nents + 1, GFP_KERNEL_ACCOUNT);
-	if (!mem->extents)
-		return -ENOMEM;
-	for_each_sgtable_dma_sg(&mem->table, sg, i) {
-		mem->extents[i] = (struct mfpga_extent){ offset, sg_dma_address(sg) };
-		mem->need_sync |= dma_need_sync(dev, sg_dma_address(sg));
-		offset += sg_dma_len(sg);
-	}
-	mem->extents[i].offset = offset;
-	return 0;
+	ret = map_for_board(mem, 0) ?: index_table(mem, &mem->table);
+	for (unsigned int i = 0; !ret && i < mem->extent_count; i++)
+		mem->need_sync |= dma_need_sync(dev, mem->extents[i].address);
+	return ret;
 }
 
 static struct mfpga_hostmem *hostmem_or_error(struct mfpga_hostmem *mem, int error)
 {
 	if (!error)
 		return mem;
-	mfpga_hostmem_free(mem);
+	mfpga_hostmem_put(mem);
 	return ERR_PTR(error);
 }
 
@@ -89,6 +110,36 @@ struct mfpga_hostmem *mfpga_hostmem_map(struct mfpga_device *mdev, struct page *
 		hostmem_create(mdev, (u64)count << PAGE_SHIFT, DMA_BIDIRECTIONAL);
 
 	return hostmem_or_error(mem, mem ? map_pages(mem, pages, count, 0) : -ENOMEM);
+}
+
+static int map_bar(struct mfpga_hostmem *mem, phys_addr_t start)
+{
+	int ret = alloc_extents(mem, 1);
+
+	if (ret)
+		return ret;
+	mem->extents[1].offset = mem->size;
+	return map_for_board(mem, start);
+}
+
+/* Maps part of another board's memory BAR, which the caller knows to be in reach. */
+struct mfpga_hostmem *mfpga_hostmem_map_bar(struct mfpga_device *mdev, phys_addr_t start, u64 size,
+					    void __iomem *flush)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, size, DMA_BIDIRECTIONAL);
+
+	if (mem)
+		mem->flush = flush;
+	return hostmem_or_error(mem, mem ? map_bar(mem, start) : -ENOMEM);
+}
+
+/* Indexes what an exporter has mapped. Keeping that coherent is the exporter's job. */
+struct mfpga_hostmem *mfpga_hostmem_index(struct mfpga_device *mdev, const struct sg_table *table,
+					  u64 size)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, size, DMA_BIDIRECTIONAL);
+
+	return hostmem_or_error(mem, mem ? index_table(mem, table) : -ENOMEM);
 }
 
 static int alloc_and_map(struct mfpga_hostmem *mem)
@@ -150,17 +201,23 @@ struct mfpga_hostmem *mfpga_hostmem_pin(struct mfpga_device *mdev, u64 pointer, 
 
 static void unmap_locked(struct mfpga_hostmem *mem)
 {
+	struct device *dev = mem->mdev->drm.dev;
+
 	lockdep_assert_held(&mem->mdev->memory.mapped_lock);
 
-	if (!list_empty(&mem->mapped_node))
-		dma_unmap_sgtable(mem->mdev->drm.dev, &mem->table, mem->direction, MAP_ATTRS);
+	if (list_empty(&mem->mapped_node))
+		return;
+	if (mem->flush)
+		dma_unmap_resource(dev, mem->extents->address, mem->size, mem->direction,
+				   MAP_ATTRS);
+	else
+		dma_unmap_sgtable(dev, &mem->table, mem->direction, MAP_ATTRS);
 	list_del_init(&mem->mapped_node);
 }
 
-void mfpga_hostmem_free(struct mfpga_hostmem *mem)
+static void hostmem_free(struct kref *ref)
 {
-	if (!mem)
-		return;
+	struct mfpga_hostmem *mem = container_of(ref, struct mfpga_hostmem, ref);
 
 	scoped_guard(mutex, &mem->mdev->memory.mapped_lock)
 		unmap_locked(mem);
@@ -175,12 +232,18 @@ void mfpga_hostmem_free(struct mfpga_hostmem *mem)
 	kfree(mem);
 }
 
-void mfpga_hostmem_free_list(struct list_head *list)
+void mfpga_hostmem_put(struct mfpga_hostmem *mem)
+{
+	if (mem)
+		kref_put(&mem->ref, hostmem_free);
+}
+
+void mfpga_hostmem_put_list(struct list_head *list)
 {
 	struct mfpga_hostmem *mem, *next;
 
 	list_for_each_entry_safe(mem, next, list, owner_node)
-		mfpga_hostmem_free(mem);
+		mfpga_hostmem_put(mem);
 }
 
 /* Buffers outlive an unbind, but their mappings must not. */
@@ -195,7 +258,7 @@ void mfpga_hostmem_unmap_all(struct mfpga_device *mdev)
 
 static unsigned int find_extent(const struct mfpga_hostmem *mem, u64 offset)
 {
-	unsigned int low = 0, high = mem->table.nents;
+	unsigned int low = 0, high = mem->extent_count;
 
 	while (high - low > 1) {
 		unsigned int middle = low + (high - low) / 2;
@@ -241,6 +304,11 @@ void mfpga_hostmem_sync(const struct mfpga_hostmem *mem, u64 offset, u64 size, b
 	struct device *dev = mem->mdev->drm.dev;
 	unsigned int extent = 0;
 
+	/* A write to a peer may still be on its way when the engine reports it done. */
+	if (for_cpu && mem->flush) {
+		rmb(); /* after that report */
+		readl(mem->flush);
+	}
 	if (!mem->need_sync)
 		return;
 

@@ -49,3 +49,42 @@ int mfpga_irq_init(struct mfpga_device *mdev, unsigned int wanted)
 	}
 	return count;
 }
+
+/* Returns where an interrupt of the description arrives, or %MFPGA_NO_VECTOR. */
+int mfpga_irq_vector(const struct mfpga_device *mdev, u16 irq)
+{
+	if (irq == MFPGA_DESC_NO_IRQ)
+		return MFPGA_NO_VECTOR;
+	return mdev->bridge.user_vectors[irq < MFPGA_USER_IRQS ? irq : mdev->desc.intc_irq];
+}
+
+/* Counts who wants to hear a line. One that passes no combiner is always heard. */
+void mfpga_irq_listen(struct mfpga_device *mdev, u16 irq, bool on)
+{
+	struct mfpga_combiner *combiner = irq < MFPGA_USER_IRQS ? mdev->bridge.combiner :
+								  mdev->intc;
+	unsigned int input = irq % MFPGA_INTC_IRQS;
+
+	lockdep_assert_held(&mdev->sched.lock);
+
+	if (irq == MFPGA_DESC_NO_IRQ || !combiner)
+		return;
+	if (on ? combiner->listeners[input]++ : --combiner->listeners[input])
+		return;
+	combiner->inputs ^= BIT(input);
+	if (!mdev->sched.error)
+		combiner->arm(combiner);
+}
+
+/* Only a rising line interrupts, and a combiner's stays high while any input is. */
+void mfpga_irq_rearm(struct mfpga_device *mdev, int vector)
+{
+	lockdep_assert_held(&mdev->sched.lock);
+
+	if (mdev->sched.error || vector == MFPGA_NO_VECTOR)
+		return;
+	if (mdev->intc && vector == mfpga_irq_vector(mdev, mdev->desc.intc_irq))
+		mdev->intc->arm(mdev->intc);
+	if (mdev->bridge.combiner)
+		mdev->bridge.combiner->arm(mdev->bridge.combiner);
+}

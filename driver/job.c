@@ -1,13 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A job's life: what it holds, what it waits for, and what its end does to its buffers. */
-#include <linux/dma-resv.h>
+#include <linux/dma-fence-array.h>
+#include <linux/dma-fence-chain.h>
 
 #include "bo.h"
-#include "device.h"
 #include "fence.h"
 #include "hostmem.h"
+#include "import.h"
 #include "job.h"
+#include "move.h"
 #include "queue.h"
+
+struct mfpga_endings mfpga_endings = { .wait = __WAIT_QUEUE_HEAD_INITIALIZER(mfpga_endings.wait) };
+
+void mfpga_endings_announce(void)
+{
+	atomic_inc(&mfpga_endings.count);
+	if (wq_has_sleeper(&mfpga_endings.wait))
+		wake_up_all(&mfpga_endings.wait);
+}
+
+static struct mfpga_sched *job_sched(const struct mfpga_job *job)
+{
+	return job->queue->engine->sched;
+}
 
 /* Everything is allocated up front, since nothing may be on the way to a fence. */
 struct mfpga_job *mfpga_job_create(struct mfpga_queue *queue, unsigned int span_count)
@@ -50,9 +66,13 @@ void mfpga_job_release(struct mfpga_job *job)
 		if (job->deps[i].job)
 			kref_put(&job->deps[i].job->ref, job_free);
 	}
-	for (unsigned int i = 0; i < job->use_count && !job->is_move; i++)
-		mfpga_bo_put(job->uses[i].bo);
-	mfpga_hostmem_free_list(&job->patterns);
+	for (unsigned int i = 0; i < job->use_count && !job->is_move; i++) {
+		mfpga_hostmem_put(job->uses[i].mapping);
+		mfpga_bo_put(job->uses[i].named);
+	}
+	if (job->is_move)
+		mfpga_move_forget_evictions(job_sched(job)->mdev);
+	mfpga_hostmem_put_list(&job->patterns);
 
 	kfree(job->deps);
 	kfree(job->uses);
@@ -80,7 +100,7 @@ struct mfpga_use *mfpga_job_add_use(struct mfpga_job *job, struct mfpga_bo *bo)
 		return ERR_PTR(-ENOMEM);
 
 	job->uses = uses;
-	uses[job->use_count] = (struct mfpga_use){ .bo = bo, .banks = bo->banks };
+	uses[job->use_count] = (struct mfpga_use){ .named = bo, .bo = mfpga_import_origin(bo) };
 	return &uses[job->use_count++];
 }
 
@@ -100,45 +120,57 @@ int mfpga_job_reserve_deps(struct mfpga_job *job, unsigned int count)
 	return 0;
 }
 
-int mfpga_job_add_fence(struct mfpga_job *job, struct dma_fence *fence)
+int mfpga_job_add_fence(struct mfpga_job *job, struct dma_fence *fence, bool fallible)
 {
 	int ret;
 
 	/* The queue's own order covers its own fences. */
-	if (fence->context == job->queue->fence_context || dma_fence_is_signaled(fence))
+	if (!fallible &&
+	    (fence->context == job->queue->fence_context || dma_fence_is_signaled(fence)))
 		return 0;
 	ret = mfpga_job_reserve_deps(job, 1);
 	if (!ret)
-		job->deps[job->dep_count++].fence = dma_fence_get(fence);
+		job->deps[job->dep_count++] =
+			(struct mfpga_dep){ .fence = dma_fence_get(fence), .fallible = fallible };
 	return ret;
 }
 
-/* Waits for a locked buffer's moves and clears, or for all of its fences. */
-int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, bool all_users)
+/* Waits for a locked buffer's fences. If their work fails, the buffer says so itself. */
+int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, enum dma_resv_usage usage)
 {
 	struct dma_resv_iter cursor;
 	struct dma_fence *fence;
 	int ret;
 
-	dma_resv_for_each_fence(&cursor, bo->ttm.base.resv,
-				all_users ? DMA_RESV_USAGE_BOOKKEEP : DMA_RESV_USAGE_KERNEL,
-				fence) {
-		ret = mfpga_job_add_fence(job, fence);
+	dma_resv_for_each_fence(&cursor, bo->ttm.base.resv, usage, fence) {
+		ret = mfpga_job_add_fence(job, fence, false);
 		if (ret)
 			return ret;
 	}
 	return 0;
 }
 
-static struct mfpga_sched *job_sched(const struct mfpga_job *job)
-{
-	return job->queue->engine->sched;
-}
-
 static void job_hold_buffers(struct mfpga_job *job, int change)
 {
 	for (unsigned int i = 0; i < job->use_count; i++)
 		atomic_add(change, &job->uses[i].bo->holds);
+}
+
+static void job_count_holders(struct mfpga_job *job, int change)
+{
+	for (unsigned int i = 0; i < job->use_count; i++)
+		atomic_add(change, &mfpga_bo_device(job->uses[i].bo)->memory.holders);
+}
+
+/* A board that stops sets its error, and then looks for such jobs under this lock. */
+bool mfpga_job_lacks_peer(const struct mfpga_job *job)
+{
+	lockdep_assert_held(&job_sched(job)->lock);
+
+	for (const struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++)
+		if (use->bo != use->named && READ_ONCE(mfpga_bo_device(use->bo)->sched.error))
+			return true;
+	return false;
 }
 
 /* The point of no return: the job has its number, and will end. */
@@ -148,18 +180,17 @@ void mfpga_job_commit(struct mfpga_job *job)
 
 	lockdep_assert_held(&job_sched(job)->lock);
 
-	job->clock = ++job_sched(job)->clock;
+	job->clock = mfpga_clock_tick();
 	refcount_inc(&job->users);
 	if (job->unarmed_fence)
-		job->fence = mfpga_fence_arm(job->unarmed_fence, queue, job->seqno);
+		job->fence = mfpga_fence_arm(job->unarmed_fence, job);
 	job->unarmed_fence = NULL;
 
-	/* A kernel may outlast its fence, so no eviction may be lined up behind that. */
-	job->holds = job->use_count &&
-		     (queue->long_running || queue->engine->type == DRM_MFPGA_ENGINE_COMPUTE);
+	/* No move may be lined up behind a fence that its kernel can outlast. */
+	job->holds = queue->long_running || queue->engine->unstoppable;
 	if (job->holds) {
+		job_count_holders(job, 1);
 		job_hold_buffers(job, 1);
-		job_sched(job)->holders++;
 	}
 }
 
@@ -190,6 +221,8 @@ static bool dep_is_met(struct mfpga_job *job, const struct mfpga_dep *dep)
 	/* A queue runs in order, so a job can follow another into the hardware. */
 	if (dep->job)
 		return dep->job->state == MFPGA_JOB_ENDED || dep->job->queue == job->queue;
+	if (dep->fence->context == job->queue->fence_context)
+		return true;
 
 	if (dma_fence_is_signaled(dep->fence)) {
 		job_remove_callback(job);
@@ -202,10 +235,23 @@ static bool dep_is_met(struct mfpga_job *job, const struct mfpga_dep *dep)
 	return false;
 }
 
+static bool dep_has_failed(const struct mfpga_dep *dep)
+{
+	struct dma_fence *fence, *part;
+	unsigned int i;
+
+	if (!dep->fallible)
+		return dep->job && dep->job->error;
+
+	fence = dma_fence_chain_contained(dep->fence);
+	dma_fence_array_for_each(part, i, fence) if (dma_fence_get_status(part) < 0) return true;
+	return false;
+}
+
 static void job_inherit_failure(struct mfpga_job *job)
 {
 	for (unsigned int i = 0; i < job->dep_count; i++)
-		if (job->deps[i].job && job->deps[i].job->error)
+		if (dep_has_failed(&job->deps[i]))
 			mfpga_job_fail(job, -ECANCELED);
 }
 
@@ -220,8 +266,8 @@ bool mfpga_job_is_ready(struct mfpga_job *job)
 		if (!dep_is_met(job, &job->deps[job->deps_met]))
 			return false;
 
-	/* An earlier launch of the queue may yet lose a buffer that this one reads. */
-	if (job->queue->engine->type == DRM_MFPGA_ENGINE_COMPUTE &&
+	/* Where jobs both read and write DDR, an earlier one may yet lose this one's input. */
+	if (job->queue->engine->type >= DRM_MFPGA_ENGINE_ON_BOARD &&
 	    !list_is_first(&job->queue_node, &job->queue->jobs))
 		return false;
 
@@ -240,54 +286,46 @@ void mfpga_job_settle(struct mfpga_job *job)
 
 	job_remove_callback(job);
 	job_inherit_failure(job);
+	if (mfpga_job_lacks_peer(job))
+		mfpga_job_fail(job, -ENOLINK);
 	job->state = MFPGA_JOB_ENDED;
 
-	for (unsigned int i = 0; i < job->use_count; i++) {
-		const struct mfpga_use *use = &job->uses[i];
-
-		if (job->error && use->writes && mfpga_bo_is_board(use->bo)) {
-			WRITE_ONCE(use->bo->lost, true);
-			use->bo->lost_at = max(use->bo->lost_at, job->clock);
-		} else if (!job->error && use->replaces) {
+	for (const struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++) {
+		if (job->error && use->writes && mfpga_bo_is_board(use->bo))
+			mfpga_bo_lose(use->bo, job->clock);
+		else if (!job->error && use->replaces)
 			mfpga_bo_restore(use->bo, job->clock);
-		}
 	}
 	if (job->holds) {
 		job_hold_buffers(job, -1);
-		job_sched(job)->holders--;
+		job_count_holders(job, -1);
 	}
+}
+
+static void job_set_quarantine(struct mfpga_job *job, bool begin)
+{
+	lockdep_assert_held(&job_sched(job)->lock);
+
+	for (unsigned int i = 0; i < job->use_count; i++)
+		if (job->uses[i].writes)
+			mfpga_bo_quarantine(job->uses[i].bo, begin);
+	job_hold_buffers(job, begin ? 1 : -1);
 }
 
 /* Keeps a launch's buffers where they are after it has ended: its kernel runs on. */
 void mfpga_job_quarantine(struct mfpga_job *job)
 {
-	lockdep_assert_held(&job_sched(job)->lock);
-
 	refcount_inc(&job->users);
-	job_hold_buffers(job, 1);
-	for (unsigned int i = 0; i < job->use_count; i++)
-		job->uses[i].bo->quarantines += job->uses[i].writes;
+	job_set_quarantine(job, true);
 }
 
 void mfpga_job_end_quarantine(struct mfpga_job *job)
 {
-	struct mfpga_sched *sched = job_sched(job);
-
-	lockdep_assert_held(&sched->lock);
-
-	/* What was queued until now may have been overwritten by the kernel. */
-	sched->clock++;
-	for (unsigned int i = 0; i < job->use_count; i++) {
-		if (job->uses[i].writes) {
-			job->uses[i].bo->quarantines--;
-			job->uses[i].bo->lost_at = sched->clock;
-		}
-	}
-	job_hold_buffers(job, -1);
-	wake_up_all(&sched->ended);
+	job_set_quarantine(job, false);
+	mfpga_endings_announce();
 
 	if (refcount_dec_not_one(&job->users))
 		return;
 	/* The other users are gone, so the job is on no list. */
-	llist_add(&job->finished_node, &sched->finished);
+	llist_add(&job->finished_node, &job_sched(job)->finished);
 }

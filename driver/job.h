@@ -3,6 +3,7 @@
 #define _MFPGA_JOB_H_
 
 #include <linux/dma-fence.h>
+#include <linux/dma-resv.h>
 #include <linux/kref.h>
 #include <linux/llist.h>
 
@@ -21,15 +22,19 @@ enum mfpga_job_state {
 
 /**
  * struct mfpga_use - How a job uses one buffer
- * @bo: The buffer.
+ * @named: The buffer, to which the job has a reference.
+ * @bo: The one that has its bytes, which may be another board's.
+ * @mapping: A reference to the &mfpga_bo.far of another board's buffer.
  * @handle: What user space called it.
- * @banks: Where a board buffer may be.
+ * @banks: Where it may be, or 0 if it is a far end.
  * @reads: The job needs its contents.
  * @writes: The job changes them.
  * @replaces: One operation writes all of it.
  */
 struct mfpga_use {
+	struct mfpga_bo *named;
 	struct mfpga_bo *bo;
+	struct mfpga_hostmem *mapping;
 	u32 handle;
 	u32 banks;
 	bool reads;
@@ -39,19 +44,19 @@ struct mfpga_use {
 
 /**
  * struct mfpga_span - One operation of a DMA job
- * @host: The host's end.
- * @host_offset: Where in @host it starts.
- * @card: The board's end.
- * @size: In bytes. Where that is more than @host has, @host repeats.
- * @host_bo: Until the job is placed, the buffer that @host will be, or NULL.
+ * @far: The end across the bus, or NULL for a copy within DDR.
+ * @far_offset: Where in @far it starts; without that, the source's card address.
+ * @card: The end in DDR; of two, the destination.
+ * @size: In bytes. Where that is more than @far has, @far repeats.
+ * @far_bo: Until the job is placed, the buffer that @far_offset is in, or NULL.
  * @board_bo: Until then, the buffer that @card is an offset in, or NULL.
  */
 struct mfpga_span {
-	struct mfpga_hostmem *host;
-	u64 host_offset;
+	struct mfpga_hostmem *far;
+	u64 far_offset;
 	u64 card;
 	u64 size;
-	struct mfpga_bo *host_bo;
+	struct mfpga_bo *far_bo;
 	struct mfpga_bo *board_bo;
 };
 
@@ -69,12 +74,14 @@ struct mfpga_pointer {
 
 /**
  * struct mfpga_dep - Something that a job waits for; one of the two
- * @fence: A fence, whose error does not matter.
- * @job: A job of the same board, whose error does.
+ * @fence: A fence.
+ * @job: A job of the same board.
+ * @fallible: The job fails if @fence has an error, as it does if @job has.
  */
 struct mfpga_dep {
 	struct dma_fence *fence;
 	struct mfpga_job *job;
+	bool fallible;
 };
 
 /**
@@ -98,7 +105,7 @@ struct mfpga_dep {
  * @unarmed_fence: Becomes @fence when the job is queued.
  * @fence: Its fence, unless it is long-running.
  * @seqno: Its number in @queue.
- * @clock: The &mfpga_sched.clock when it was queued.
+ * @clock: The clock when it was queued.
  * @queue_node: In &mfpga_queue.jobs.
  * @engine_node: In &mfpga_engine.running, or empty.
  * @finished_node: In &mfpga_sched.finished.
@@ -154,14 +161,29 @@ struct mfpga_job {
 	u32 end;
 };
 
+/**
+ * struct mfpga_endings - For those who wait until some job, of any board, lets go
+ * @count: Counts the jobs and quarantines that have ended.
+ * @wait: Woken when one does, or when a board halts.
+ */
+struct mfpga_endings {
+	atomic_t count;
+	wait_queue_head_t wait;
+};
+
+extern struct mfpga_endings mfpga_endings;
+
+void mfpga_endings_announce(void);
+
 struct mfpga_job *mfpga_job_create(struct mfpga_queue *queue, unsigned int span_count);
 void mfpga_job_release(struct mfpga_job *job);
 struct mfpga_use *mfpga_job_add_use(struct mfpga_job *job, struct mfpga_bo *bo);
 int mfpga_job_reserve_deps(struct mfpga_job *job, unsigned int count);
-int mfpga_job_add_fence(struct mfpga_job *job, struct dma_fence *fence);
-int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, bool all_users);
+int mfpga_job_add_fence(struct mfpga_job *job, struct dma_fence *fence, bool fallible);
+int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, enum dma_resv_usage usage);
 
 /* Under the scheduler's lock. */
+bool mfpga_job_lacks_peer(const struct mfpga_job *job);
 void mfpga_job_commit(struct mfpga_job *job);
 bool mfpga_job_is_ready(struct mfpga_job *job);
 void mfpga_job_fail(struct mfpga_job *job, int error);

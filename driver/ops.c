@@ -2,8 +2,8 @@
 /* Turns the operations that user space submits into a job, and checks each of them. */
 #include <linux/uaccess.h>
 
+#include "banks.h"
 #include "bo.h"
-#include "device.h"
 #include "hostmem.h"
 #include "job.h"
 #include "ops.h"
@@ -16,6 +16,9 @@
 
 /* Copies are read in batches: each access to user memory costs more than its bytes. */
 #define COPY_BATCH 16
+
+#define USE_NEAR BIT(0)
+#define USE_WRITE BIT(1)
 
 #define reject(file, error, reason)                          \
 	({                                                   \
@@ -37,7 +40,7 @@ int mfpga_array_read(const struct drm_mfpga_array *array, u32 index, void *eleme
 
 /* The result is valid until the next call. */
 static struct mfpga_use *find_use(struct mfpga_file *file, struct mfpga_job *job, u32 handle,
-				  bool board)
+				  bool near)
 {
 	struct mfpga_use *use = job->uses, *end = use + job->use_count;
 	struct mfpga_bo *bo;
@@ -54,52 +57,61 @@ static struct mfpga_use *find_use(struct mfpga_file *file, struct mfpga_job *job
 			return use;
 		}
 		use->handle = handle;
+		use->banks = near ? bo->banks : 0;
 	}
-	if (mfpga_bo_is_board(use->bo) != board)
-		return ERR_PTR(reject(file, -EINVAL, "host and board buffers are mixed up"));
+	if (near && !mfpga_bo_is_board(use->named))
+		return ERR_PTR(reject(file, -EINVAL, "not a board buffer of this board"));
+	if (near != !!use->banks)
+		return ERR_PTR(reject(file, -EINVAL, "a buffer is both a near and a far end"));
 	return use;
 }
 
 static struct mfpga_bo *use_range(struct mfpga_file *file, struct mfpga_job *job, u32 handle,
-				  bool board, u64 offset, u64 size)
+				  unsigned int how, u64 offset, u64 size)
 {
-	bool writes = board == (job->queue->engine->type == DRM_MFPGA_ENGINE_TO_BOARD);
-	struct mfpga_use *use = find_use(file, job, handle, board);
+	struct mfpga_use *use = find_use(file, job, handle, how & USE_NEAR);
+	bool writes = how & USE_WRITE;
 
 	if (IS_ERR(use))
 		return ERR_CAST(use);
 	if (!mfpga_bo_contains(use->bo, offset, size))
 		return ERR_PTR(reject(file, -ERANGE, "past the end of a buffer"));
-	if (writes && use->bo->registered && use->bo->registered->direction == DMA_TO_DEVICE)
+	if (writes && use->bo->kind == MFPGA_BO_REGISTERED &&
+	    use->bo->far->direction == DMA_TO_DEVICE)
 		return ERR_PTR(reject(file, -EACCES, "the buffer is read-only"));
 
 	use->reads |= size && !writes;
 	use->writes |= size && writes;
 	use->replaces |= writes && size == use->bo->size;
-	return use->bo;
+	return use->named;
 }
 
 static int parse_copy(struct mfpga_file *file, struct mfpga_job *job,
 		      const struct drm_mfpga_copy *op)
 {
-	bool to_board = job->queue->engine->type == DRM_MFPGA_ENGINE_TO_BOARD;
-	struct mfpga_span span = {
-		.host_offset = to_board ? op->src_offset : op->dst_offset,
-		.card = to_board ? op->dst_offset : op->src_offset,
-		.size = op->size,
-	};
+	const unsigned int engine = job->queue->engine->type;
+	const bool from_board = engine == DRM_MFPGA_ENGINE_FROM_BOARD;
+	struct mfpga_bo *src, *dst;
 
-	span.host_bo = use_range(file, job, to_board ? op->src : op->dst, false, span.host_offset,
-				 span.size);
-	if (IS_ERR(span.host_bo))
-		return PTR_ERR(span.host_bo);
-	span.board_bo =
-		use_range(file, job, to_board ? op->dst : op->src, true, span.card, span.size);
-	if (IS_ERR(span.board_bo))
-		return PTR_ERR(span.board_bo);
+	src = use_range(file, job, op->src, engine == DRM_MFPGA_ENGINE_TO_BOARD ? 0 : USE_NEAR,
+			op->src_offset, op->size);
+	if (IS_ERR(src))
+		return PTR_ERR(src);
+	dst = use_range(file, job, op->dst, (from_board ? 0 : USE_NEAR) | USE_WRITE, op->dst_offset,
+			op->size);
+	if (IS_ERR(dst))
+		return PTR_ERR(dst);
+	if (src == dst && abs_diff(op->src_offset, op->dst_offset) < op->size)
+		return reject(file, -EINVAL, "the ranges overlap");
 
-	if (span.size)
-		job->spans[job->op_count++] = span;
+	if (op->size)
+		job->spans[job->op_count++] = (struct mfpga_span){
+			.far_bo = from_board ? dst : src,
+			.far_offset = from_board ? op->dst_offset : op->src_offset,
+			.board_bo = from_board ? src : dst,
+			.card = from_board ? op->src_offset : op->dst_offset,
+			.size = op->size,
+		};
 	return 0;
 }
 
@@ -158,12 +170,12 @@ static int parse_fill(struct mfpga_file *file, struct mfpga_job *job,
 	if (copy_from_user(pattern, u64_to_user_ptr(op->pattern), op->pattern_size))
 		return -EFAULT;
 
-	span.board_bo = use_range(file, job, op->dst, true, op->offset, op->size);
+	span.board_bo = use_range(file, job, op->dst, USE_NEAR | USE_WRITE, op->offset, op->size);
 	if (IS_ERR(span.board_bo) || !op->size)
 		return PTR_ERR_OR_ZERO(span.board_bo);
-	span.host = make_pattern(file, job, pattern, op->pattern_size, op->size);
-	if (IS_ERR(span.host))
-		return PTR_ERR(span.host);
+	span.far = make_pattern(file, job, pattern, op->pattern_size, op->size);
+	if (IS_ERR(span.far))
+		return PTR_ERR(span.far);
 	job->spans[job->op_count++] = span;
 	return 0;
 }
@@ -223,7 +235,8 @@ static int parse_reloc(struct mfpga_file *file, struct mfpga_job *job,
 	use->writes |= !!(port->access & MFPGA_DESC_ARG_WRITE);
 	if (use->banks & ~port->banks) {
 		use->banks &= port->banks;
-		if (use->bo->size > mfpga_memory_largest(file->mdev, use->banks))
+		if (use->bo->size >
+		    mfpga_banks_largest(file->mdev, use->banks, use->bo->aperture_only))
 			return reject(file, -ENOSPC,
 				      "the buffer fits no bank that the port reaches");
 	}
@@ -258,7 +271,8 @@ static int parse_launch(struct mfpga_file *file, struct mfpga_job *job,
 static int parse_launches(struct mfpga_file *file, struct mfpga_job *job,
 			  const struct drm_mfpga_array *array)
 {
-	const struct mfpga_kernel_info *info = file->mdev->desc.kernels[job->queue->engine->index];
+	const struct mfpga_kernel_info *info =
+		file->mdev->desc.records.kernels[job->queue->engine->index];
 	struct drm_mfpga_launch op;
 	int ret = 0;
 

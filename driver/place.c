@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Locks a job's buffers, brings them to where it needs them, and queues it. */
+#include <linux/sched/signal.h>
 #include <linux/sort.h>
 
 #include <drm/drm_exec.h>
 
 #include "bo.h"
-#include "device.h"
+#include "hostmem.h"
+#include "import.h"
 #include "job.h"
 #include "place.h"
 #include "queue.h"
@@ -19,18 +21,23 @@ static int lock_buffers(struct mfpga_job *job, struct drm_exec *exec)
 	return ret;
 }
 
-static int place_buffer(const struct mfpga_use *use)
+static int place_buffer(struct mfpga_use *use)
 {
 	struct mfpga_bo *bo = use->bo;
 	int ret;
 
-	if (bo->registered)
-		return 0;
-	if (mfpga_bo_is_board(bo))
-		ret = mfpga_memory_place_in_banks(bo, use->banks);
+	if (use->banks)
+		ret = mfpga_memory_place_in_banks(bo, use->banks, bo->aperture_only);
+	else if (mfpga_bo_is_ttm(use->named))
+		ret = mfpga_memory_place_in_host(bo, true);
 	else
-		ret = mfpga_memory_place_in_host(bo);
-	ttm_bo_move_to_lru_tail_unlocked(&bo->ttm);
+		ret = bo->kind == MFPGA_BO_REGISTERED ? 0 : mfpga_import_place(use->named);
+
+	if (mfpga_bo_is_ttm(bo))
+		ttm_bo_move_to_lru_tail_unlocked(&bo->ttm);
+	/* Only a new fault would notice that the job has lost it. */
+	if (!use->banks && use->writes && mfpga_bo_is_board(bo))
+		ttm_bo_unmap_virtual(&bo->ttm);
 	return ret;
 }
 
@@ -43,12 +50,14 @@ static int place_buffers(struct mfpga_job *job)
 	return ret;
 }
 
-/* Those whose banks end first come first, and of them those whose banks start first. */
+/* First come those in the aperture, then those whose banks end, and then start, first. */
 static int compare_uses(const void *left, const void *right)
 {
 	const struct mfpga_use *a = left, *b = right;
 
-	return fls(a->banks) - fls(b->banks) ?: ffs(a->banks) - ffs(b->banks);
+	return b->bo->aperture_only - a->bo->aperture_only ?:
+		       fls(a->banks) - fls(b->banks)	   ?:
+							     ffs(a->banks) - ffs(b->banks);
 }
 
 /* Sorts the buffers, and returns whether they would fit an empty board end to end. */
@@ -58,9 +67,14 @@ static bool could_ever_fit(struct mfpga_job *job)
 
 	sort(job->uses, job->use_count, sizeof(*job->uses), compare_uses, NULL);
 	for (const struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++)
-		if (mfpga_bo_is_board(use->bo) && !mfpga_memory_plan(use->bo, use->banks, &page))
+		if (use->banks && !mfpga_memory_plan(use->bo, use->banks, &page))
 			return false;
 	return true;
+}
+
+static bool is_packed(const struct mfpga_use *use)
+{
+	return use->banks && !use->bo->ttm.pin_count;
 }
 
 /* The job's own buffers may be what splits the free space, so this lays them end to end. */
@@ -70,22 +84,33 @@ static int pack_buffers(struct mfpga_job *job)
 	int ret = 0;
 
 	for (unsigned int i = 0; !ret && i < job->use_count; i++)
-		if (mfpga_bo_is_in_ddr(job->uses[i].bo))
-			ret = mfpga_memory_place_in_host(job->uses[i].bo);
+		if (is_packed(&job->uses[i]) && mfpga_bo_is_in_ddr(job->uses[i].bo))
+			ret = mfpga_memory_place_in_host(job->uses[i].bo, true);
 	for (unsigned int i = 0; !ret && i < job->use_count; i++)
-		if (mfpga_memory_plan(job->uses[i].bo, job->uses[i].banks, &page))
+		if (is_packed(&job->uses[i]) &&
+		    mfpga_memory_plan(job->uses[i].bo, job->uses[i].banks, &page))
 			ret = mfpga_memory_place_below(job->uses[i].bo, page);
 	return ret ?: place_buffers(job);
 }
 
-static int depend_on_moves(struct mfpga_job *job)
+/* Only moves wait for a job's fence, unless the buffer is shared. */
+static enum dma_resv_usage usage_of(const struct mfpga_use *use)
+{
+	if (!use->bo->shared)
+		return DMA_RESV_USAGE_BOOKKEEP;
+	return use->writes ? DMA_RESV_USAGE_WRITE : DMA_RESV_USAGE_READ;
+}
+
+static int depend_on_buffers(struct mfpga_job *job)
 {
 	int ret = 0;
 
-	for (unsigned int i = 0; !ret && i < job->use_count; i++) {
-		ret = mfpga_job_add_resv(job, job->uses[i].bo, false);
+	for (struct mfpga_use *use = job->uses; !ret && use < job->uses + job->use_count; use++) {
+		ret = mfpga_job_add_resv(job, use->bo,
+					 use->bo->shared ? dma_resv_usage_rw(use->writes) :
+							   DMA_RESV_USAGE_KERNEL);
 		if (!ret && !job->queue->long_running)
-			ret = dma_resv_reserve_fences(job->uses[i].bo->ttm.base.resv, 1);
+			ret = dma_resv_reserve_fences(use->bo->ttm.base.resv, 1);
 	}
 	return ret;
 }
@@ -96,8 +121,10 @@ static void relocate(struct mfpga_job *job, s64 sign)
 	for (unsigned int i = 0; job->spans && i < job->op_count; i++) {
 		struct mfpga_span *span = &job->spans[i];
 
-		if (span->host_bo)
-			span->host = mfpga_memory_host(span->host_bo);
+		if (job->queue->engine->type == DRM_MFPGA_ENGINE_ON_BOARD)
+			span->far_offset += sign * mfpga_memory_card_address(span->far_bo);
+		else if (span->far_bo)
+			span->far = mfpga_memory_host(span->far_bo);
 		span->card += sign * mfpga_memory_card_address(span->board_bo);
 	}
 	for (unsigned int i = 0; i < job->pointer_count; i++) {
@@ -115,7 +142,7 @@ static int push_placed(struct mfpga_job *job)
 {
 	int ret;
 
-	ret = depend_on_moves(job);
+	ret = depend_on_buffers(job);
 	if (ret)
 		return ret;
 
@@ -126,11 +153,27 @@ static int push_placed(struct mfpga_job *job)
 		return ret;
 	}
 
-	/* Only moves wait for these: buffers that are not shared have no implicit order. */
-	for (unsigned int i = 0; job->fence && i < job->use_count; i++)
-		dma_resv_add_fence(job->uses[i].bo->ttm.base.resv, job->fence,
-				   DMA_RESV_USAGE_BOOKKEEP);
+	for (struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++) {
+		if (job->fence)
+			dma_resv_add_fence(use->bo->ttm.base.resv, job->fence, usage_of(use));
+		if (use->bo != use->named) {
+			use->mapping = use->named->far;
+			kref_get(&use->mapping->ref);
+		}
+	}
 	return 0;
+}
+
+static void count_visits(const struct mfpga_job *job, int change)
+{
+	for (const struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++) {
+		struct mfpga_memory *memory = &mfpga_bo_device(use->bo)->memory;
+
+		if (use->bo != use->named) {
+			atomic_add(change, &memory->visitors);
+			atomic_inc(&memory->visits);
+		}
+	}
 }
 
 static int try_push(struct mfpga_job *job, int (*place)(struct mfpga_job *job))
@@ -138,6 +181,7 @@ static int try_push(struct mfpga_job *job, int (*place)(struct mfpga_job *job))
 	struct drm_exec exec;
 	int ret = 0;
 
+	count_visits(job, 1);
 	drm_exec_init(&exec, DRM_EXEC_INTERRUPTIBLE_WAIT | DRM_EXEC_IGNORE_DUPLICATES,
 		      job->use_count);
 	drm_exec_until_all_locked(&exec) {
@@ -150,21 +194,40 @@ static int try_push(struct mfpga_job *job, int (*place)(struct mfpga_job *job))
 	}
 	ret = ret ?: push_placed(job);
 	drm_exec_fini(&exec);
+	count_visits(job, -1);
 	return ret;
 }
 
-static bool has_holders(struct mfpga_sched *sched)
+static bool has_holders(const struct mfpga_job *job)
 {
-	guard(spinlock_irqsave)(&sched->lock);
-	return sched->holders;
+	for (unsigned int i = 0; i < job->use_count; i++)
+		if (atomic_read(&mfpga_bo_device(job->uses[i].bo)->memory.holders))
+			return true;
+	return false;
 }
 
-/* Return: 0, -EBUSY if the end of some other job may make room, or another errno. */
+/* Nothing but holds, pins and the jobs of other boards is in the way now. */
+static int push_alone(struct mfpga_job *job, struct mfpga_memory *memory)
+{
+	const int visits = atomic_read(&memory->visits);
+	bool visited = atomic_read(&memory->visitors), crowded = has_holders(job);
+	int ret;
+
+	ret = try_push(job, place_buffers);
+	if (ret == -ENOSPC && !crowded)
+		ret = try_push(job, pack_buffers);
+	if (ret != -ENOSPC)
+		return ret;
+
+	if (crowded || has_holders(job))
+		return -EBUSY;
+	return visited || visits != atomic_read(&memory->visits) ? -EAGAIN : -ENOSPC;
+}
+
+/* Return: 0; -EBUSY if the end of some other job may make room; -EAGAIN; or another errno. */
 static int push_or_busy(struct mfpga_job *job)
 {
-	struct mfpga_sched *sched = job->queue->engine->sched;
-	struct mfpga_memory *memory = &sched->mdev->memory;
-	bool crowded;
+	struct mfpga_memory *memory = &job->queue->engine->sched->mdev->memory;
 	int ret;
 
 	if (!job->use_count)
@@ -179,10 +242,7 @@ static int push_or_busy(struct mfpga_job *job)
 
 	if (down_write_killable(&memory->placing))
 		return -EINTR;
-	crowded = has_holders(sched);
-	ret = try_push(job, place_buffers);
-	if (ret == -ENOSPC)
-		ret = crowded ? -EBUSY : try_push(job, pack_buffers);
+	ret = push_alone(job, memory);
 	up_write(&memory->placing);
 	return ret;
 }
@@ -200,15 +260,20 @@ int mfpga_place_and_push(struct mfpga_job *job, bool may_block)
 	int ret;
 
 	for (;;) {
-		unsigned int endings = READ_ONCE(sched->endings);
+		int endings = atomic_read(&mfpga_endings.count);
 
 		ret = push_or_busy(job);
+		if (ret == -EAGAIN && !signal_pending(current))
+			continue;
+		if (ret == -EAGAIN)
+			return -ERESTARTSYS;
 		if (ret != -EBUSY || !may_block)
 			return ret;
 
 		atomic_inc(&sched->watchers);
 		mfpga_sched_expedite(sched);
-		ret = wait_event_interruptible(sched->ended, READ_ONCE(sched->endings) != endings);
+		ret = wait_event_interruptible(mfpga_endings.wait,
+					       atomic_read(&mfpga_endings.count) != endings);
 		atomic_dec(&sched->watchers);
 		if (ret)
 			return ret;

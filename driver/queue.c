@@ -56,6 +56,8 @@ int mfpga_queue_push(struct mfpga_job *job)
 
 	if (engine->sched->error)
 		return engine->sched->error;
+	if (mfpga_job_lacks_peer(job))
+		return -ENOLINK;
 	if (queue->closed)
 		return -ENOENT;
 	if (queue->status && queue->submitted - queue->completed == DRM_MFPGA_QUEUE_DEPTH)
@@ -131,12 +133,10 @@ static void retire(struct mfpga_queue *queue, struct mfpga_job *job)
 	}
 	if (list_empty(&queue->jobs))
 		list_del_init(&queue->node);
-	WRITE_ONCE(sched->endings, sched->endings + 1);
 	sched->again = true;
 	if (wq_has_sleeper(&queue->wait))
 		wake_up_all(&queue->wait);
-	if (waitqueue_active(&sched->ended)) /* after the barrier in wq_has_sleeper() */
-		wake_up_all(&sched->ended);
+	mfpga_endings_announce();
 }
 
 static void skip_to_next(struct mfpga_queue *queue)

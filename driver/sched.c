@@ -24,7 +24,9 @@
 #include <drm/drm_managed.h>
 
 #include "device.h"
+#include "irq.h"
 #include "job.h"
+#include "peer.h"
 #include "queue.h"
 
 /* How long work may go without a thread or an interrupt to look after it. */
@@ -231,6 +233,7 @@ void mfpga_sched_interrupt(struct mfpga_sched *sched, int vector)
 		    (engine->armed || engine->type != DRM_MFPGA_ENGINE_COMPUTE))
 			engine->suspect = true;
 	sched_pass_unattended(sched, true);
+	mfpga_irq_rearm(sched->mdev, vector);
 }
 
 static void sched_nudge(struct irq_work *work)
@@ -290,29 +293,38 @@ static void sched_halt(struct mfpga_sched *sched)
 	pci_clear_master(pdev);
 	pci_read_config_word(pdev, PCI_COMMAND, &command);
 
+	scoped_guard(spinlock_irqsave, &sched->lock)
+		WRITE_ONCE(sched->halted, true);
+
+	/* Ending a move frees memory that they may be using. */
+	mfpga_peer_expel(sched->mdev);
+
 	guard(spinlock_irqsave)(&sched->lock);
-	sched->halted = true;
 	sched->now = ktime_get();
 	list_for_each_entry_safe(engine, next, &sched->active, node) {
 		mfpga_engine_end_jobs(engine, sched->error);
 		list_del_init(&engine->node);
 	}
 	schedule_work(&sched->release_work);
+	mfpga_endings_announce();
 }
 
 static void engine_supervise(struct mfpga_engine *engine)
 {
 	struct mfpga_sched *sched = engine->sched;
 	struct mfpga_job *job;
+	bool quiet;
 
 	scoped_guard(spinlock_irqsave, &sched->lock) {
 		if (list_empty(&engine->node) || sched->error)
 			return;
 
 		/* A job that has in fact finished must not be blamed for a lost interrupt. */
-		if (ktime_ms_delta(ktime_get(), engine->progress_at) >= WATCHDOG_MS / 2)
-			engine->suspect = true;
+		quiet = ktime_ms_delta(ktime_get(), engine->progress_at) >= WATCHDOG_MS / 2;
+		engine->suspect |= quiet;
 		sched_pass_unattended(sched, false);
+		if (quiet)
+			mfpga_irq_rearm(sched->mdev, engine->vector);
 
 		list_for_each_entry(job, &engine->running, engine_node)
 			if (job->queue->timeout &&
@@ -340,18 +352,54 @@ static void sched_watchdog(struct work_struct *work)
 	dma_fence_end_signalling(cookie);
 }
 
-/* Afterwards every job has ended, and nothing touches the hardware again. */
-void mfpga_sched_shutdown(struct mfpga_sched *sched)
+/* Afterwards every job has ended, and nothing touches the hardware until the next start. */
+void mfpga_sched_stop(struct mfpga_sched *sched, int error)
 {
-	scoped_guard(spinlock_irqsave, &sched->lock) {
-		WRITE_ONCE(sched->leaving, true);
-		mfpga_sched_fail(sched, -ENODEV);
-	}
+	scoped_guard(spinlock_irqsave, &sched->lock)
+		mfpga_sched_fail(sched, error);
 	flush_delayed_work(&sched->watchdog);
 	cancel_delayed_work_sync(&sched->watchdog);
 	hrtimer_cancel(&sched->timer);
 	flush_work(&sched->release_work);
 	mfpga_sched_release_jobs(sched);
+
+	guard(spinlock_irqsave)(&sched->lock);
+	WRITE_ONCE(sched->error, error);
+	sched->timer_due = 0;
+}
+
+static void engine_resume(struct mfpga_engine *engine)
+{
+	if (engine->busy)
+		mfpga_engine_activate(engine);
+	mfpga_irq_rearm(engine->sched->mdev, engine->vector);
+}
+
+/* Starts the engines after probe or a reset. If that fails, the board stays stopped. */
+int mfpga_sched_start(struct mfpga_sched *sched)
+{
+	struct mfpga_device *mdev = sched->mdev;
+	int ret = 0;
+
+	for (unsigned int type = 0; !ret && type < MFPGA_ENGINE_TYPES; type++) {
+		for (unsigned int i = 0; !ret && i < mdev->engine_count[type]; i++) {
+			struct mfpga_engine *engine = mdev->engines[type][i];
+
+			engine->busy = false;
+			engine->armed = false;
+			engine->stopped = false;
+			ret = engine->ops->start(engine);
+		}
+	}
+	if (ret)
+		return ret;
+	pci_set_master(to_pci_dev(mdev->drm.dev));
+
+	guard(spinlock_irqsave)(&sched->lock);
+	WRITE_ONCE(sched->halted, false);
+	WRITE_ONCE(sched->error, 0);
+	visit_engines(mdev, engine_resume);
+	return 0;
 }
 
 void mfpga_sched_add_engine(struct mfpga_device *mdev, struct mfpga_engine *engine,
@@ -381,6 +429,7 @@ int mfpga_sched_init(struct mfpga_device *mdev)
 	struct mfpga_sched *sched = &mdev->sched;
 
 	sched->mdev = mdev;
+	sched->error = -ENODEV;
 	spin_lock_init(&sched->lock);
 	INIT_LIST_HEAD(&sched->active);
 	hrtimer_setup(&sched->timer, sched_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
@@ -388,7 +437,6 @@ int mfpga_sched_init(struct mfpga_device *mdev)
 	INIT_DELAYED_WORK(&sched->watchdog, sched_watchdog);
 	init_llist_head(&sched->finished);
 	INIT_WORK(&sched->release_work, sched_release_work);
-	init_waitqueue_head(&sched->ended);
 
 	sched->wq = alloc_ordered_workqueue("mfpga-%s", WQ_MEM_RECLAIM, dev_name(mdev->drm.dev));
 	if (!sched->wq)

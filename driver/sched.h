@@ -22,8 +22,8 @@ struct mfpga_queue;
  * @active: Engines with jobs, or with hardware that is still running.
  * @now: When the current pass over the engines began.
  * @again: A pass has changed something that an earlier engine may depend on.
- * @error: Why the board runs nothing more, or 0.
- * @halted: After @error, the hardware has been stopped and all jobs have ended.
+ * @error: Why the board runs nothing until it is started again, or 0.
+ * @halted: After @error, the hardware has been stopped.
  * @leaving: The board is being removed.
  * @spinners: Threads that are polling for a job.
  * @watchers: Sleeping threads, eventfds and fence callbacks that wait for one.
@@ -35,11 +35,7 @@ struct mfpga_queue;
  * @watchdog: Enforces time limits and recovers engines.
  * @finished: Jobs to release, which needs process context.
  * @release_work: Releases them when no thread is about to.
- * @clock: Ticks when a job is queued or a quarantine ends.
- * @holders: Unfinished jobs that keep buffers from being evicted.
  * @hung_kernels: Kernels that still run although their job has ended.
- * @endings: Counts jobs that have ended.
- * @ended: Woken when one does, or a quarantine.
  */
 struct mfpga_sched {
 	struct mfpga_device *mdev;
@@ -63,11 +59,7 @@ struct mfpga_sched {
 	struct llist_head finished;
 	struct work_struct release_work;
 
-	u64 clock;
-	unsigned int holders;
 	unsigned int hung_kernels;
-	unsigned int endings;
-	wait_queue_head_t ended;
 };
 
 /**
@@ -76,13 +68,15 @@ struct mfpga_sched {
  * @set_irq: Makes progress interrupt, or not.
  * @supervise: Called by the watchdog, without the lock. Takes failed and stalled
  *	jobs off the hardware.
- * @halt: Stops the hardware for good. Called without the lock.
+ * @halt: Stops the hardware. Called without the lock, as is the next.
+ * @start: Readies it after probe or a reset, whatever state it is in.
  */
 struct mfpga_engine_ops {
 	void (*advance)(struct mfpga_engine *engine, bool thorough);
 	void (*set_irq)(struct mfpga_engine *engine, bool on);
 	void (*supervise)(struct mfpga_engine *engine);
 	void (*halt)(struct mfpga_engine *engine);
+	int (*start)(struct mfpga_engine *engine);
 };
 
 /**
@@ -93,6 +87,7 @@ struct mfpga_engine_ops {
  * @index: Among the engines of that type.
  * @vector: Where its interrupts arrive, or %MFPGA_NO_VECTOR.
  * @can_interrupt: Its progress can raise one.
+ * @unstoppable: The hardware may go on with a job that has ended.
  * @node: In &mfpga_sched.active, or empty.
  * @queues: Queues with unfinished jobs, the next to be served first.
  * @running: Jobs that the hardware has been given, or a part of.
@@ -113,6 +108,7 @@ struct mfpga_engine {
 	unsigned int index;
 	int vector;
 	bool can_interrupt;
+	bool unstoppable;
 
 	struct list_head node;
 	struct list_head queues;
@@ -129,7 +125,8 @@ struct mfpga_engine {
 };
 
 int mfpga_sched_init(struct mfpga_device *mdev);
-void mfpga_sched_shutdown(struct mfpga_sched *sched);
+int mfpga_sched_start(struct mfpga_sched *sched);
+void mfpga_sched_stop(struct mfpga_sched *sched, int error);
 void mfpga_sched_add_engine(struct mfpga_device *mdev, struct mfpga_engine *engine,
 			    unsigned int type, const struct mfpga_engine_ops *ops);
 

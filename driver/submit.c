@@ -46,7 +46,7 @@ static int add_syncobj_wait(struct mfpga_file *file, struct mfpga_job *job,
 	ret = drm_syncobj_find_fence(file->drm, sync->handle, sync->point, 0, &fence);
 	if (ret)
 		return ret;
-	ret = mfpga_job_add_fence(job, fence);
+	ret = mfpga_job_add_fence(job, fence, true);
 	dma_fence_put(fence);
 	return ret;
 }

@@ -7,13 +7,14 @@
  * next while the board moves the last. The pins end with the ioctl and depend on
  * no other user's work, so they need neither FOLL_LONGTERM nor the memlock limit.
  */
+#include <linux/highmem.h>
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
 #include <drm/drm_file.h>
 
 #include "bo.h"
-#include "device.h"
+#include "export.h"
 #include "hostmem.h"
 #include "ioctl.h"
 #include "job.h"
@@ -81,7 +82,7 @@ static int start_chunk(struct transfer *transfer, struct chunk *chunk, u64 at, b
 	if (!job)
 		return -ENOMEM;
 	job->spans[job->op_count++] = (struct mfpga_span){
-		.host = chunk->host,
+		.far = chunk->host,
 		.card = transfer->args->offset + at,
 		.size = chunk->size,
 		.board_bo = transfer->bo,
@@ -91,6 +92,7 @@ static int start_chunk(struct transfer *transfer, struct chunk *chunk, u64 at, b
 	ret = PTR_ERR_OR_ZERO(use);
 	if (!ret) {
 		drm_gem_object_get(&transfer->bo->ttm.base);
+		use->banks = transfer->bo->banks;
 		use->reads = transfer->from_board;
 		use->writes = !transfer->from_board;
 		ret = mfpga_place_and_push(job, may_block);
@@ -155,7 +157,7 @@ static int transfer_bounced(struct transfer *transfer, u64 end)
 		ret = bounce_chunk(transfer, bounce);
 	} while (!ret && transfer->args->done < end && !signal_pending(current));
 
-	mfpga_hostmem_free(xchg(&file->bounce, bounce));
+	mfpga_hostmem_put(xchg(&file->bounce, bounce));
 	return ret;
 }
 
@@ -176,7 +178,7 @@ static int pin_and_start(struct transfer *transfer, struct chunk *chunk, u64 at,
 	/* Room in DDR may be hours away, which is too long to keep pages pinned. */
 	ret = start_chunk(transfer, chunk, at, false);
 	if (ret)
-		mfpga_hostmem_free(chunk->host);
+		mfpga_hostmem_put(chunk->host);
 	else
 		mfpga_sched_flush(&transfer->file->mdev->sched);
 	return ret;
@@ -205,12 +207,66 @@ static int transfer_pinned(struct transfer *transfer)
 		} else {
 			chunk = &chunks[finished++ % MAX_CHUNKS];
 			result = finish_chunk(transfer, chunk);
-			mfpga_hostmem_free(chunk->host);
+			mfpga_hostmem_put(chunk->host);
 			ret = ret ?: result;
 			args->done += ret ? 0 : chunk->size;
 		}
 		starting = starting && !ret && at < args->size && !signal_pending(current);
 	}
+	return ret;
+}
+
+static int copy_pages(struct transfer *transfer, struct page **pages)
+{
+	struct drm_mfpga_transfer *args = transfer->args;
+
+	while (args->done < args->size && !signal_pending(current)) {
+		void __user *user = u64_to_user_ptr(args->pointer + args->done);
+		u64 offset = args->offset + args->done;
+		size_t size =
+			min_t(u64, args->size - args->done, PAGE_SIZE - offset_in_page(offset));
+		void *page = kmap_local_page(pages[PFN_DOWN(offset)]);
+		void *at = page + offset_in_page(offset);
+		size_t left = transfer->from_board ? copy_to_user(user, at, size) :
+						     copy_from_user(at, user, size);
+
+		kunmap_local(page);
+		if (left)
+			return -EFAULT;
+		args->done += size;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* For a buffer that an importer has pinned in host memory. If none has by now, does nothing. */
+static int transfer_by_cpu(struct transfer *transfer)
+{
+	struct mfpga_bo *bo = transfer->bo;
+	struct dma_resv *resv = bo->ttm.base.resv;
+	bool pinned;
+	long ret;
+
+	ret = dma_resv_lock_interruptible(resv, NULL);
+	if (ret)
+		return ret;
+	pinned = bo->ttm.pin_count && !mfpga_bo_is_in_ddr(bo);
+	if (pinned)
+		ttm_bo_pin(&bo->ttm);
+	dma_resv_unlock(resv);
+	if (!pinned)
+		return 0;
+
+	ret = dma_resv_wait_timeout(resv, dma_resv_usage_rw(!transfer->from_board), true,
+				    MAX_SCHEDULE_TIMEOUT);
+	if (ret >= 0 && transfer->from_board && READ_ONCE(bo->lost))
+		ret = -ENODATA;
+	if (ret >= 0)
+		ret = copy_pages(transfer, bo->ttm.ttm->pages);
+
+	dma_resv_lock(resv, NULL);
+	mfpga_export_unpin(bo);
+	dma_resv_unlock(resv);
 	return ret;
 }
 
@@ -225,31 +281,25 @@ static int transfer_some(struct transfer *transfer)
 			return ret;
 	}
 	/* This also waits for room, passes what cannot be pinned, and finds the true error. */
-	return transfer_bounced(transfer, min(args->size, args->done + FIRST_CHUNK));
+	ret = transfer_bounced(transfer, min(args->size, args->done + FIRST_CHUNK));
+	return ret == -EXDEV ? transfer_by_cpu(transfer) : ret;
 }
 
 static int transfer_all(struct transfer *transfer)
 {
-	struct mfpga_sched *sched = &transfer->file->mdev->sched;
 	struct drm_mfpga_transfer *args = transfer->args;
 	bool restores = !transfer->from_board && args->size == transfer->bo->size;
-	u64 clock = 0;
+	u64 clock = restores ? mfpga_clock_tick() : 0;
 	int ret;
 
-	if (restores) {
-		guard(spinlock_irqsave)(&sched->lock);
-		clock = sched->clock;
-	}
 	do {
 		ret = transfer_some(transfer);
 	} while (!ret && args->done < args->size && !signal_pending(current));
 	if (ret || args->done < args->size)
 		return ret ?: -ERESTARTSYS;
 
-	if (restores) {
-		guard(spinlock_irqsave)(&sched->lock);
+	if (restores)
 		mfpga_bo_restore(transfer->bo, clock);
-	}
 	return 0;
 }
 
@@ -292,5 +342,5 @@ void mfpga_transfer_close(struct mfpga_file *file)
 		for (int i = 0; i < MFPGA_MAX_CHANNELS; i++)
 			if (file->transfer_queues[type][i])
 				mfpga_queue_destroy(file->transfer_queues[type][i]);
-	mfpga_hostmem_free(file->bounce);
+	mfpga_hostmem_put(file->bounce);
 }

@@ -5,7 +5,7 @@
 #include <linux/sched/signal.h>
 
 #include "bo.h"
-#include "device.h"
+#include "export.h"
 #include "hostmem.h"
 
 static int charge(unsigned long pages)
@@ -22,7 +22,7 @@ static void userptr_free(struct drm_gem_object *object)
 {
 	struct mfpga_bo *bo = to_mfpga_bo(object);
 
-	mfpga_hostmem_free(bo->registered);
+	mfpga_hostmem_put(bo->far);
 	atomic64_sub(object->size >> PAGE_SHIFT, &bo->charged_mm->pinned_vm);
 	mmdrop(bo->charged_mm);
 	drm_gem_object_release(object);
@@ -31,7 +31,7 @@ static void userptr_free(struct drm_gem_object *object)
 
 static const struct drm_gem_object_funcs userptr_funcs = {
 	.free = userptr_free,
-	.export = mfpga_bo_export,
+	.export = mfpga_export,
 };
 
 int mfpga_bo_register(struct mfpga_file *file, u64 pointer, u64 size, bool read_only, u32 *handle)
@@ -56,17 +56,17 @@ int mfpga_bo_register(struct mfpga_file *file, u64 pointer, u64 size, bool read_
 		return ret;
 	}
 
-	bo->size = size;
 	bo->charged_mm = current->mm;
 	mmgrab(bo->charged_mm);
-	bo->ttm.base.funcs = &userptr_funcs;
-	drm_gem_private_object_init(&file->mdev->drm, &bo->ttm.base, pages << PAGE_SHIFT);
+	mfpga_bo_init(bo, file->mdev, MFPGA_BO_REGISTERED, &userptr_funcs, size);
+	/* What is pinned, and so what is refunded. */
+	bo->ttm.base.size = pages << PAGE_SHIFT;
 
 	host = mfpga_hostmem_pin(file->mdev, pointer, size,
 				 read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL, FOLL_LONGTERM);
 	ret = PTR_ERR_OR_ZERO(host);
 	if (!ret) {
-		bo->registered = host;
+		bo->far = host;
 		ret = drm_gem_handle_create(file->drm, &bo->ttm.base, handle);
 	}
 	mfpga_bo_put(bo);

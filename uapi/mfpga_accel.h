@@ -41,8 +41,9 @@ extern "C" {
  * board that exported it, the result is the buffer itself. Elsewhere it is an
  * *imported* buffer, which can only be the far end of a copy, and is mapped through
  * its dma-buf. Another board's buffer is brought into that board's *aperture*, the
- * DDR behind its memory BAR, if this board can reach that and the buffer fits; and
- * otherwise to host memory. Another driver's buffer is pinned while it is imported.
+ * DDR behind its memory BAR, if this board can reach that and the buffer fits.
+ * Otherwise, or if it is there already, it is used in host memory. Another driver's
+ * buffer is pinned while it is imported.
  *
  * A buffer that has been exported or imported is *shared*. Jobs and transfers wait
  * for its implicit fences, and jobs on fenced queues add theirs.

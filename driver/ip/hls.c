@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The control block of a Vitis HLS kernel (UG1399), ap_ctrl_hs or ap_ctrl_chain. */
 #include <linux/io.h>
-#include <linux/iopoll.h>
 
 #include <drm/drm_managed.h>
 
@@ -135,23 +134,35 @@ static int hls_poll(struct mfpga_kernel *kernel)
 static int hls_reset(struct mfpga_kernel *kernel)
 {
 	struct hls *hls = to_hls(kernel);
-	u32 control;
 	int ret;
 
 	if (hls->info->reset != MFPGA_DESC_RESET_SOFT)
 		return -EOPNOTSUPP;
 
 	writel(HLS_CONTROL_RESET, hls->regs + HLS_CONTROL);
-	ret = readl_poll_timeout(hls->regs + HLS_CONTROL, control,
-				 (control & (HLS_CONTROL_IDLE | HLS_CONTROL_RESET)) ==
-					 HLS_CONTROL_IDLE,
-				 200, HLS_RESET_TIMEOUT_US);
+	ret = mfpga_await(hls->regs + HLS_CONTROL, HLS_CONTROL_IDLE | HLS_CONTROL_RESET,
+			  HLS_CONTROL_IDLE, HLS_RESET_TIMEOUT_US);
 	if (!ret)
 		hls_setup(hls);
 	return ret;
 }
 
+static int hls_init(struct mfpga_kernel *kernel)
+{
+	struct hls *hls = to_hls(kernel);
+	u32 control;
+
+	/* The last driver may have left it restarting itself, or holding a result. */
+	writel(HLS_CONTROL_CONTINUE, hls->regs + HLS_CONTROL);
+	control = readl(hls->regs + HLS_CONTROL);
+	if (control == U32_MAX)
+		return -EIO;
+	hls_setup(hls);
+	return !(control & HLS_CONTROL_IDLE) && hls_reset(kernel) ? -EBUSY : 0;
+}
+
 static const struct mfpga_kernel_ops hls_ops = {
+	.init = hls_init,
 	.start = hls_start,
 	.poll = hls_poll,
 	.set_irq = hls_set_irq,
@@ -162,7 +173,6 @@ struct mfpga_kernel *mfpga_hls_probe(struct mfpga_device *mdev,
 				     const struct mfpga_kernel_info *info)
 {
 	struct hls *hls;
-	u32 control;
 
 	hls = drmm_kzalloc(&mdev->drm, struct_size(hls, words, info->word_count), GFP_KERNEL);
 	if (!hls)
@@ -170,16 +180,5 @@ struct mfpga_kernel *mfpga_hls_probe(struct mfpga_device *mdev,
 	hls->base.ops = &hls_ops;
 	hls->info = info;
 	hls->regs = mfpga_device_map(mdev, &info->window);
-	if (IS_ERR(hls->regs))
-		return ERR_CAST(hls->regs);
-
-	/* The last driver may have left it restarting itself, or holding a result. */
-	writel(HLS_CONTROL_CONTINUE, hls->regs + HLS_CONTROL);
-	control = readl(hls->regs + HLS_CONTROL);
-	if (control == U32_MAX)
-		return ERR_PTR(dev_err_probe(mdev->drm.dev, -EIO, "kernel %s does not answer\n",
-					     info->name));
-	hls_setup(hls);
-	hls->base.found_running = !(control & HLS_CONTROL_IDLE) && hls_reset(&hls->base);
-	return &hls->base;
+	return IS_ERR(hls->regs) ? ERR_CAST(hls->regs) : &hls->base;
 }

@@ -9,30 +9,46 @@
 
 #include <linux/types.h>
 
+#define MFPGA_DIRECTIONS 3
 #define MFPGA_MAX_CHANNELS 4
 #define MFPGA_USER_IRQS 16
+#define MFPGA_INTC_IRQS 32
 #define MFPGA_NO_VECTOR (-1)
 
+/* Bytes of registers that the code for each block uses. */
+#define MFPGA_AVMM_SIZE 0x54
+#define MFPGA_CDMA_SIZE 0x2c
+#define MFPGA_FIREWALL_SIZE 0x0c
+#define MFPGA_FREEZE_SIZE 0x10
+#define MFPGA_ICAP_SIZE 0x11c
+#define MFPGA_INTC_SIZE 0x20
+#define MFPGA_MSGDMA_SIZE 0x14
+#define MFPGA_PR_SIZE 0x10
+#define MFPGA_XDMA_SIZE 0x7000
+
 struct mfpga_channel;
+struct mfpga_channel_info;
 struct mfpga_device;
 struct mfpga_kernel;
 struct mfpga_kernel_info;
+struct pci_dev;
 
 /**
  * struct mfpga_channel_ops - One direction of DMA, as a FIFO of pieces
  * @push: Stages one piece that starts a contiguous copy. Returns how many of the
- *	bytes it took, or 0 if the channel is full.
+ *	bytes it took, or 0 if the channel is full. @far is a bus address; on the
+ *	board, it is the source's card address.
  * @kick: Starts what is staged, as far as it can. Returns whether it did.
  * @poll: Returns how many pieces have finished since the last call, or a negative
- *	errno if the channel has stopped on an error. It reads no register unless
- *	@thorough, which also acknowledges the interrupt.
+ *	errno if the channel has stopped on an error. If it can, it reads no register
+ *	unless @thorough, which also acknowledges the interrupt.
  * @set_irq: Makes finished pieces interrupt, or not. Errors always do.
  * @stop: Drops all pieces, and sleeps until no DMA is under way. If that does
  *	not happen, returns a negative errno.
  * @start: Readies a stopped channel.
  */
 struct mfpga_channel_ops {
-	u32 (*push)(struct mfpga_channel *channel, dma_addr_t host, u64 card, u64 size);
+	u32 (*push)(struct mfpga_channel *channel, u64 far, u64 card, u64 size);
 	bool (*kick)(struct mfpga_channel *channel);
 	int (*poll)(struct mfpga_channel *channel, bool thorough);
 	void (*set_irq)(struct mfpga_channel *channel, bool on);
@@ -53,16 +69,38 @@ struct mfpga_channel {
 };
 
 /**
+ * struct mfpga_combiner - A block that puts many interrupt lines on one
+ * @arm: Lets just @inputs through, so that one that is high interrupts anew.
+ * @regs: Its registers.
+ * @inputs: Mask of those that have @listeners.
+ * @listeners: How many engines want to hear each input.
+ */
+struct mfpga_combiner {
+	void (*arm)(struct mfpga_combiner *combiner);
+	void __iomem *regs;
+	u32 inputs;
+	u8 listeners[MFPGA_INTC_IRQS];
+};
+
+/**
  * struct mfpga_bridge - The block that connects a board to the host
+ * @start: Sets it up again after a reset. May sleep.
+ * @regs: Its registers.
+ * @vectors: How many interrupt vectors it has been given.
+ * @combiner: Joins its user lines, if they cannot interrupt by themselves.
  * @channel_count: Entries of @channels.
- * @channels: To the board, then from it.
+ * @channels: Those that are part of it, by direction.
  * @user_vectors: Where each user interrupt line arrives, or %MFPGA_NO_VECTOR.
  * @polled: Finished pieces cannot interrupt.
  * @restarts: Long lists of small pieces need the engine restarted.
  */
 struct mfpga_bridge {
-	unsigned int channel_count[2];
-	struct mfpga_channel *channels[2][MFPGA_MAX_CHANNELS];
+	int (*start)(struct mfpga_device *mdev);
+	void __iomem *regs;
+	int vectors;
+	struct mfpga_combiner *combiner;
+	unsigned int channel_count[MFPGA_DIRECTIONS];
+	struct mfpga_channel *channels[MFPGA_DIRECTIONS][MFPGA_MAX_CHANNELS];
 	int user_vectors[MFPGA_USER_IRQS];
 	bool polled;
 	bool restarts;
@@ -70,6 +108,8 @@ struct mfpga_bridge {
 
 /**
  * struct mfpga_kernel_ops - The control interface of a kernel
+ * @init: Sleeps until a kernel in any state is idle, with its interrupt off. Returns
+ *	-EBUSY if it runs and cannot be stopped, or -EIO if it does not answer.
  * @start: Starts an idle kernel. @words is an image of its registers.
  * @poll: Returns 1 once the run is over, with its interrupt acknowledged; 0 until
  *	then; -EIO if it is idle without having finished, with its interrupt off; or
@@ -80,6 +120,7 @@ struct mfpga_bridge {
  *	Returns a negative errno if it is still running.
  */
 struct mfpga_kernel_ops {
+	int (*init)(struct mfpga_kernel *kernel);
 	void (*start)(struct mfpga_kernel *kernel, const u32 *words);
 	int (*poll)(struct mfpga_kernel *kernel);
 	void (*set_irq)(struct mfpga_kernel *kernel, bool on);
@@ -89,14 +130,22 @@ struct mfpga_kernel_ops {
 /**
  * struct mfpga_kernel - A kernel's control block
  * @ops: Its operations.
- * @found_running: It was running at probe, and could not be stopped.
  */
 struct mfpga_kernel {
 	const struct mfpga_kernel_ops *ops;
-	bool found_running;
 };
 
+int mfpga_rom_read(struct pci_dev *pdev, void **bytes, size_t *size);
+int mfpga_bridge_probe(struct mfpga_device *mdev);
+struct mfpga_combiner *mfpga_intc_probe(struct mfpga_device *mdev);
+struct mfpga_channel *mfpga_channel_probe(struct mfpga_device *mdev, unsigned int direction,
+					  const struct mfpga_channel_info *info);
+
+/* Within this folder. */
+int mfpga_await(const void __iomem *reg, u32 mask, u32 value, u64 timeout_us);
 int mfpga_xdma_probe(struct mfpga_device *mdev);
+struct mfpga_channel *mfpga_cdma_probe(struct mfpga_device *mdev,
+				       const struct mfpga_channel_info *info);
 struct mfpga_kernel *mfpga_hls_probe(struct mfpga_device *mdev,
 				     const struct mfpga_kernel_info *info);
 

@@ -86,35 +86,61 @@ static void write_vectors(void __iomem *regs, unsigned int first, unsigned int c
 	}
 }
 
+static unsigned int channel_total(const struct mfpga_bridge *bridge)
+{
+	return bridge->channel_count[0] + bridge->channel_count[1];
+}
+
 /* The block numbers its channels without gaps, and user lines come after them here. */
-static int route_interrupts(struct mfpga_device *mdev, void __iomem *window)
+static int assign_vectors(struct mfpga_device *mdev)
 {
 	struct mfpga_bridge *bridge = &mdev->bridge;
-	unsigned int channels = bridge->channel_count[0] + bridge->channel_count[1];
 	unsigned int source = 0;
-	u32 lines = 0;
 	int vectors;
 
-	for (unsigned int i = 0; i < mdev->desc.kernel_count; i++)
-		if (mdev->desc.kernels[i]->irq != MFPGA_DESC_NO_IRQ)
-			lines |= BIT(mdev->desc.kernels[i]->irq);
-
-	vectors = mfpga_irq_init(mdev, channels + fls(lines));
+	vectors = mfpga_irq_init(mdev, channel_total(bridge) + fls(mdev->desc.user_irqs));
 	if (vectors < 0)
 		return vectors;
+	bridge->vectors = vectors;
 	for (int direction = 0; direction < 2; direction++)
 		for (unsigned int i = 0; i < bridge->channel_count[direction]; i++)
 			bridge->channels[direction][i]->vector = vector_of(source++, vectors);
 	for (unsigned int i = 0; i < MFPGA_USER_IRQS; i++)
 		bridge->user_vectors[i] = vector_of(source++, vectors);
-
-	if (vectors) {
-		write_vectors(window + XDMA_CHANNEL_VECTORS, 0, channels, vectors);
-		write_vectors(window + XDMA_USER_VECTORS, channels, MFPGA_USER_IRQS, vectors);
-		writel(BIT(channels) - 1, window + XDMA_CHANNEL_IRQ_ENABLE);
-		writel(lines, window + XDMA_USER_IRQ_ENABLE);
-	}
 	return 0;
+}
+
+static int identify(struct mfpga_device *mdev)
+{
+	void __iomem *window = mdev->bridge.regs;
+
+	if (block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_IRQ, 0)), XDMA_TARGET_IRQ, 0) &&
+	    block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_CONFIG, 0)), XDMA_TARGET_CONFIG, 0))
+		return 0;
+	drm_err(&mdev->drm, "no XDMA block is where the description says\n");
+	return -EINVAL;
+}
+
+static void route_interrupts(struct mfpga_device *mdev)
+{
+	const struct mfpga_bridge *bridge = &mdev->bridge;
+	const unsigned int channels = channel_total(bridge);
+
+	if (!bridge->vectors)
+		return;
+	write_vectors(bridge->regs + XDMA_CHANNEL_VECTORS, 0, channels, bridge->vectors);
+	write_vectors(bridge->regs + XDMA_USER_VECTORS, channels, MFPGA_USER_IRQS, bridge->vectors);
+	writel(BIT(channels) - 1, bridge->regs + XDMA_CHANNEL_IRQ_ENABLE);
+	writel(mdev->desc.user_irqs, bridge->regs + XDMA_USER_IRQ_ENABLE);
+}
+
+static int xdma_start_bridge(struct mfpga_device *mdev)
+{
+	int ret = identify(mdev);
+
+	if (!ret)
+		route_interrupts(mdev);
+	return ret;
 }
 
 static bool interrupt_arrives(struct mfpga_device *mdev, int count_before)
@@ -234,17 +260,17 @@ static int try_sequences(struct mfpga_device *mdev)
 int mfpga_xdma_probe(struct mfpga_device *mdev)
 {
 	struct mfpga_bridge *bridge = &mdev->bridge;
-	struct device *dev = mdev->drm.dev;
 	void __iomem *window;
 	int ret;
 
-	window = mfpga_device_map(mdev, &mdev->desc.dma);
+	window = mfpga_device_map(mdev, &mdev->desc.dma.window);
 	if (IS_ERR(window))
 		return PTR_ERR(window);
-	if (mdev->desc.dma.size < XDMA_WINDOW_SIZE ||
-	    !block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_IRQ, 0)), XDMA_TARGET_IRQ, 0) ||
-	    !block_exists(readl(window + XDMA_BLOCK(XDMA_TARGET_CONFIG, 0)), XDMA_TARGET_CONFIG, 0))
-		return dev_err_probe(dev, -EINVAL, "no XDMA block is where the description says\n");
+	bridge->regs = window;
+	bridge->start = xdma_start_bridge;
+	ret = identify(mdev);
+	if (ret)
+		return ret;
 
 	writel(0, window + XDMA_CHANNEL_IRQ_ENABLE);
 	writel(0, window + XDMA_USER_IRQ_ENABLE);
@@ -254,13 +280,12 @@ int mfpga_xdma_probe(struct mfpga_device *mdev)
 			return ret;
 	}
 
-	/* The write-back word must not overtake the data that it announces. */
-	pcie_capability_clear_word(to_pci_dev(dev), PCI_EXP_DEVCTL, PCI_EXP_DEVCTL_RELAX_EN);
-	pci_set_master(to_pci_dev(dev));
-
-	ret = route_interrupts(mdev, window);
+	ret = assign_vectors(mdev);
 	if (ret)
 		return ret;
+	route_interrupts(mdev);
+
+	pci_set_master(to_pci_dev(mdev->drm.dev));
 	ret = try_sequences(mdev);
 	if (ret)
 		return ret;

@@ -9,8 +9,6 @@
 
 #include "ip.h"
 
-#define XDMA_WINDOW_SIZE 0x7000
-
 /* Each block starts with an identifier. */
 #define XDMA_BLOCK(target, channel) ((target) << 12 | (channel) << 8)
 #define XDMA_TARGET_H2C 0

@@ -62,7 +62,7 @@ static dma_addr_t desc_address(const struct xdma_channel *chan, u32 n)
 	return chan->ring_dma + n % XDMA_RING_SIZE * sizeof(struct xdma_desc);
 }
 
-static u32 xdma_push(struct mfpga_channel *channel, dma_addr_t host, u64 card, u64 size)
+static u32 xdma_push(struct mfpga_channel *channel, u64 far, u64 card, u64 size)
 {
 	struct xdma_channel *chan = to_xdma_channel(channel);
 	struct xdma_desc *desc = desc_at(chan, chan->staged);
@@ -83,8 +83,8 @@ static u32 xdma_push(struct mfpga_channel *channel, dma_addr_t host, u64 card, u
 
 	desc->control = cpu_to_le32(control);
 	desc->length = cpu_to_le32(length);
-	desc->source = cpu_to_le64(chan->from_board ? card : host);
-	desc->destination = cpu_to_le64(chan->from_board ? host : card);
+	desc->source = cpu_to_le64(chan->from_board ? card : far);
+	desc->destination = cpu_to_le64(chan->from_board ? far : card);
 	return length;
 }
 
@@ -211,16 +211,9 @@ static void xdma_set_irq(struct mfpga_channel *channel, bool on)
 static int xdma_stop(struct mfpga_channel *channel)
 {
 	struct xdma_channel *chan = to_xdma_channel(channel);
-	u32 status;
-	int ret;
 
 	writel(XDMA_CONTROL_RUN, chan->regs + XDMA_CONTROL + XDMA_CLEAR);
-	ret = readl_poll_timeout(chan->regs + XDMA_STATUS, status,
-				 !(status & XDMA_STATUS_BUSY) || status == U32_MAX, 200,
-				 STOP_TIMEOUT_US);
-	if (status == U32_MAX)
-		return -ENODEV;
-	return ret ? -EIO : 0;
+	return mfpga_await(chan->regs + XDMA_STATUS, XDMA_STATUS_BUSY, 0, STOP_TIMEOUT_US);
 }
 
 static void xdma_start(struct mfpga_channel *channel)

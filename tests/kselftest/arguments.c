@@ -88,7 +88,7 @@ TEST_F(wide, bo_create)
 	EXPECT_REFUSED(EINVAL, CALL, args.size, 0);
 	EXPECT_REFUSED(ENOSPC, CALL, args.size, 32 * MIB + 1);
 	EXPECT_REFUSED(ENOSPC, CALL, args.size, UINT64_MAX);
-	EXPECT_REFUSED(EINVAL, CALL, args.flags, 2);
+	EXPECT_REFUSED(EINVAL, CALL, args.flags, 4);
 	EXPECT_REFUSED(EINVAL, CALL, args.flags, DRM_MFPGA_BO_HOST);
 	EXPECT_REFUSED(EINVAL, CALL, args.banks, 4);
 	EXPECT_REFUSED(EINVAL, CALL, args.pad, 1);
@@ -136,7 +136,7 @@ TEST_F(typical, queue_create)
 	struct drm_mfpga_queue_create args = { .eventfd = self->fd };
 
 #define CALL try_ioctl(self->fd, QUEUE_CREATE, &args)
-	EXPECT_REFUSED(EINVAL, CALL, args.engine_type, 3);
+	EXPECT_REFUSED(EINVAL, CALL, args.engine_type, 7);
 	EXPECT_REFUSED(EINVAL, CALL, args.engine_index, 1);
 	EXPECT_REFUSED(EINVAL, CALL, args.flags, 4);
 	EXPECT_REFUSED(EINVAL, CALL, args.flags, DRM_MFPGA_QUEUE_EVENTFD);

@@ -94,7 +94,7 @@ TEST_F(described, each_mistake_is_named_before_the_card_is_touched)
 {
 	struct lab_counters before = lab_counters(MUTE), used;
 
-	EXPECT_REFUSED(header.magic, 0, "not a board description");
+	EXPECT_REFUSED(header.magic, 0, "not a description");
 	EXPECT_REFUSED(header.version, 2, "unknown version");
 	EXPECT_REFUSED(header.size, 64, "its size");
 	EXPECT_REFUSED(board.record.size, 0, "bad record size");
@@ -105,7 +105,7 @@ TEST_F(described, each_mistake_is_named_before_the_card_is_touched)
 	EXPECT_REFUSED(board.record.flags, 1, "unknown flags");
 	EXPECT_REFUSED(board.device, 0x7021, "another PCI ID");
 	EXPECT_REFUSED(board.name[1], '\n', "bad name");
-	EXPECT_REFUSED(dma.kind, 2, "unknown kind of DMA");
+	EXPECT_REFUSED(dma.kind, 3, "unknown kind of DMA");
 	EXPECT_REFUSED(dma.window.bar, 4, "no such memory BAR");
 	EXPECT_REFUSED(dma.window.bar, 6, "no such memory BAR");
 	EXPECT_REFUSED(dma.window.offset, 4, "outside their BAR");
@@ -115,11 +115,11 @@ TEST_F(described, each_mistake_is_named_before_the_card_is_touched)
 	EXPECT_REFUSED(bank.address, 1, "whole pages");
 	EXPECT_REFUSED(bank.record.flags, 0, "not managed");
 	EXPECT_REFUSED(saxpy.record.type, MFPGA_DESC_OPTIONAL, "before any kernel");
-	EXPECT_REFUSED(saxpy.protocol, 3, "unknown control protocol");
+	EXPECT_REFUSED(saxpy.protocol, 5, "unknown control protocol");
 	EXPECT_REFUSED(saxpy.reset, 2, "unknown kind of reset");
 	EXPECT_REFUSED(saxpy.irq, 16, "no such interrupt line");
-	EXPECT_REFUSED(saxpy.window.bar, 2, "overlap the DMA engine's");
-	EXPECT_REFUSED(vadd.window.offset, 4, "overlap a kernel's");
+	EXPECT_REFUSED(saxpy.window.bar, 2, "overlap another block's");
+	EXPECT_REFUSED(vadd.window.offset, 4, "overlap another block's");
 	EXPECT_REFUSED(a.offset, 0, "outside the argument registers");
 	EXPECT_REFUSED(a.offset, 4096, "outside the argument registers");
 	EXPECT_REFUSED(a.banks, 1, "a scalar has banks");
@@ -137,13 +137,13 @@ TEST_F(described, damage_is_caught)
 	ASSERT_FALSE(binds_with(self->path, &self->bad, self->good.header.size));
 	EXPECT_TRUE(logged(self->log, "wrong checksum"));
 	ASSERT_FALSE(binds_with(self->path, &self->good, 7));
-	EXPECT_TRUE(logged(self->log, "not a board description"));
+	EXPECT_TRUE(logged(self->log, "not a description"));
 }
 
 TEST_F(described, a_description_that_does_not_match_the_card_is_caught)
 {
 	EXPECT_REFUSED(bank.address, GIB, "did not come back");
-	EXPECT_REFUSED(dma.window.size, 4096, "no XDMA block");
+	EXPECT_REFUSED(dma.window.size, 4096, "too few");
 }
 
 TEST_F(described, optional_records_are_skipped)
