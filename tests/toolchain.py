@@ -198,6 +198,10 @@ EMPTY = {"k.cl": "kernel void k(global int *p) {}"}
     "image": ({"k.cl": "kernel void k(read_only image2d_t i) {}"}, r"k.cl:1:\d+: .*images are not"),
     "pipe": ({"k.cl": "pipe int p __attribute__((xcl_reqd_pipe_depth(32)));"}, r":1:1: .*pipes are"),
     "pipe argument": ({"k.cl": "kernel void k(read_only pipe int p) {}"}, r"pipes are not"),
+    "pipe in 3.0": ({"k.cl": "kernel void k(read_only pipe int p) {}"}, r"pipes are not",
+                    "-cl-std=CL3.0"),
+    "channel in a header": ({"k.cl": '#include "c.h"', "c.h": "channel uint c[2];"},
+                            r"c.h:1:1: error: channels are not"),
     "channel": ({"k.cl": "\nchannel int c;"}, r"k.cl:2:1: error: channels are not supported"),
     "large group": ({"k.cl": "kernel __attribute__((reqd_work_group_size(64, 64, 2))) void k() {}"},
                     r"at most 4096 work-items"),
@@ -340,14 +344,15 @@ def test_every_kind_of_value_from_several_sources(case):
 
 def test_opencl_options_and_built_ins():
     build = Build({"k.cl": """
-        #if !defined(cl_khr_fp64) || defined(__IMAGE_SUPPORT__) || INT_MAX != 0x7fffffff
+        #if !defined(cl_khr_fp64) || defined(cl_khr_fp16) || defined(__IMAGE_SUPPORT__) || !INT_MAX
         #error
         #endif
         __attribute__((reqd_work_group_size(1, 1, 1)))
         kernel void k(global uint *out __attribute__((annotate("whole"))));
         inline uint bits(float f) { return as_uint(f); }
         kernel void k(global uint *out) {
-            atomic_add(out, get_global_linear_id());
+            __attribute__((opencl_unroll_hint(2))) as_in_vitis : for (int i = 0; i < 1; i++)
+                atomic_add(out, get_global_linear_id());
             out[1] = sizeof(1.0); out[2] = __OPENCL_C_VERSION__; out[3] = bits(M_PI_F);
             if (get_global_id(0) == 7 && get_global_id(1) == 1)
                 printf("group %u\\n", (uint)get_group_id(0));
@@ -359,6 +364,14 @@ def test_opencl_options_and_built_ins():
         board.run(at, sizes=[3, 2], local=[1, 1], offset=[5, 1])
         assert out.tolist() == [sum(range(6)), 4, 300, f32(np.pi).view(u32)]
         assert board.log() == "group 2\n"
+
+
+def test_opencl_may_divide_by_zero():
+    with Board() as board:
+        at, data = board.put(u32([1, 0, 0]))
+        board.load(Build({"k.cl": "kernel void k(global int *p) { p[0] /= p[1]; p[2] = 5; }"}), "k")
+        board.run(at)
+        assert data[2] == 5
 
 
 def test_streams_and_large_arrays_inside_a_kernel():

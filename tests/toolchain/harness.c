@@ -4,7 +4,7 @@
  *
  * Usage: circuit-harness DDR-FD BANK-SIZE BANKS. Each line of input is answered with one:
  *   load KERNEL FILE  unloads any kernel, and loads one from the circuit in FILE
- *   start FILE        starts it with the registers in FILE, and does not wait
+ *   start FILE        starts it with the registers in FILE, and returns at once
  *   wait              gives "fault", or the bytes that it touched and their address
  *   kill
  */

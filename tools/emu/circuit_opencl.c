@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Runs an OpenCL kernel on PoCL, in the calling thread and in place: to PoCL's
- * CPU device, any pointer of the process is shared virtual memory.
+ * Runs an OpenCL kernel on PoCL, in place: to PoCL's CPU device, any
+ * pointer of the process is shared virtual memory.
  *
  * Where a start is one work-group, PoCL sees a range of one group at an offset.
  * The work-item functions that would give this away are replaced by ones that
@@ -33,21 +33,26 @@ struct range {
 
 static const char prologue[] =
 	"static size_t __range(uint array, uint d) {\n"
-	"  return ((__constant ulong *)" EXPANDED(RANGE_ADDRESS) ")[4 * array + (d < 3 ? d : 3)];\n"
-	"}\n"
-	"static size_t __group_id(uint d) { return __range(0, d) + get_group_id(d); }\n"
-	"static size_t __num_groups(uint d) { return __range(1, d); }\n"
-	"static size_t __global_size(uint d) { return __range(2, d); }\n"
-	"static size_t __global_offset(uint d) { return __range(3, d); }\n"
-	"static size_t __index(uint d) { return get_global_id(d) - __global_offset(d); }\n"
-	"static size_t __global_linear_id(void) {\n"
-	"  return (__index(2) * __global_size(1) + __index(1)) * __global_size(0) + __index(0);\n"
-	"}\n"
-	"#define get_group_id __group_id\n"
-	"#define get_num_groups __num_groups\n"
-	"#define get_global_size __global_size\n"
-	"#define get_global_offset __global_offset\n"
-	"#define get_global_linear_id __global_linear_id\n";
+	"  return ((__constant ulong *)" EXPANDED(
+		RANGE_ADDRESS) ")[4 * array + (d < 3 ? d : 3)];\n"
+			       "}\n"
+			       "static size_t __group_id(uint d) { return __range(0, d) + get_group_id(d); }\n"
+			       "static size_t __num_groups(uint d) { return __range(1, d); }\n"
+			       "static size_t __global_size(uint d) { return __range(2, d); }\n"
+			       "static size_t __global_offset(uint d) { return __range(3, d); }\n"
+			       /* PoCL's gives 0 for a dimension that does not exist. */
+			       "static size_t __local_size(uint d) { return d < 3 ? get_local_size(d) : 1; }\n"
+			       "static size_t __index(uint d) { return get_global_id(d) - __global_offset(d); }\n"
+			       "static size_t __global_linear_id(void) {\n"
+			       "  return (__index(2) * __global_size(1) + __index(1)) * __global_size(0) + __index(0);\n"
+			       "}\n"
+			       "#define get_group_id __group_id\n"
+			       "#define get_local_size __local_size\n"
+			       "#define get_enqueued_local_size __local_size\n"
+			       "#define get_num_groups __num_groups\n"
+			       "#define get_global_size __global_size\n"
+			       "#define get_global_offset __global_offset\n"
+			       "#define get_global_linear_id __global_linear_id\n";
 
 static struct {
 	cl_device_id device;
@@ -69,7 +74,9 @@ static void open_device(void)
 	cl_int status;
 
 	setenv("OCL_ICD_VENDORS", "pocl.icd", true);
-	setenv("POCL_DEVICES", "basic", true);
+	/* The device without threads starts faster, but lets a division by zero trap. */
+	setenv("POCL_DEVICES", "pthread", true);
+	setenv("POCL_CPU_MAX_CU_COUNT", "1", true);
 	/* Otherwise each shape of work-group would be compiled anew. */
 	setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", true);
 	setenv("POCL_CPU_LOCAL_MEM_SIZE", EXPANDED(CIRCUIT_LOCAL_MEMORY), true);
@@ -107,11 +114,12 @@ static cl_program build(const struct circuit *circuit)
 
 	for (unsigned int i = 0; i < circuit->unit_count; i++) {
 		const struct circuit_unit *unit = &circuit_units(circuit)[i];
-		const char *texts[] = { prologue, NULL };
+		const char *texts[2];
 
 		if (unit->language != CIRCUIT_OPENCL)
 			continue;
 		options[count] = circuit_code(circuit, unit);
+		texts[0] = prologue;
 		texts[1] = strchr(options[count], 0) + 1;
 		units[count++] = clCreateProgramWithSource(pocl.context, 2, texts, NULL, &status);
 		check(status, "taking a source");
@@ -175,7 +183,7 @@ static bool has_role(const struct circuit_kernel *kernel, enum mfpga_desc_role r
 /* A kernel with a CSR is told some things twice, and real ones rely on both. */
 static bool is_consistent(const struct circuit_kernel *kernel, const struct circuit_start *start)
 {
-	const uint64_t (*hidden)[3] = start->hidden;
+	const uint64_t(*hidden)[3] = start->hidden;
 	uint64_t dimensions = hidden[MFPGA_DESC_ROLE_WORK_DIM][0], items = 1;
 	bool whole = has_role(kernel, MFPGA_DESC_ROLE_GLOBAL_SIZE);
 
@@ -198,7 +206,7 @@ static bool is_consistent(const struct circuit_kernel *kernel, const struct circ
 void circuit_opencl_run(const struct circuit_kernel *kernel, const struct circuit_start *start)
 {
 	size_t offset[3] = {}, global[3] = { 1, 1, 1 }, local[3] = { 1, 1, 1 };
-	const uint64_t (*hidden)[3] = start->hidden;
+	const uint64_t(*hidden)[3] = start->hidden;
 	unsigned int dimensions = hidden[MFPGA_DESC_ROLE_WORK_DIM][0];
 	bool whole = has_role(kernel, MFPGA_DESC_ROLE_GLOBAL_SIZE);
 	struct range *range = pocl.range;

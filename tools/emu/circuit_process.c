@@ -7,7 +7,6 @@
  */
 #include <dlfcn.h>
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -22,7 +21,7 @@
 
 /* A pointer may lie this far outside DDR. As much again keeps a 32-bit index from leaving. */
 #define MARGIN (128 * GIB)
-/* The arrays that HLS puts in block RAM are on the stack here. */
+/* What hardware keeps in block RAM is on a stack here, PoCL's thread's included. */
 #define STACK_SIZE (256 * MIB)
 /* That of long16 and double16. */
 #define VALUE_ALIGNMENT 128
@@ -239,7 +238,6 @@ int circuit_process_main(void)
 	struct pollfd hangup = { .fd = CIRCUIT_SOCKET_FD };
 	static struct process process;
 	pthread_attr_t attributes;
-	pthread_t thread;
 
 	setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	process.ddr_size = lseek(CIRCUIT_DDR_FD, 0, SEEK_END);
@@ -251,9 +249,8 @@ int circuit_process_main(void)
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	errno = pthread_create(&thread, &attributes, serve, &process);
-	if (errno)
-		err(EXIT_FAILURE, "pthread_create");
+	pthread_setattr_default_np(&attributes);
+	spawn_thread(serve, &process);
 
 	/* Even a kernel in an endless loop must not outlive the emulator. */
 	while (poll(&hangup, 1, -1) < 1)

@@ -18,7 +18,7 @@
 #include "circuit_process.h"
 #include "util.h"
 
-#define MAX_PARKED 16
+#define MAX_PARKED 8
 
 struct circuit_runner {
 	struct circuit *circuit;

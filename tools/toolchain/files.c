@@ -28,8 +28,8 @@ char *format(const char *pattern, ...)
 
 void words_add(struct words *words, const char *word)
 {
-	words->items = (const char **)reallocarray((void *)words->items, words->count + 2,
-						   sizeof(word));
+	words->items =
+		(const char **)reallocarray((void *)words->items, words->count + 2, sizeof(word));
 	if (!words->items)
 		err(EXIT_FAILURE, "reallocarray");
 	words->items[words->count++] = word;

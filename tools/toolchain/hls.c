@@ -5,6 +5,8 @@
 
 #include "toolchain.h"
 
+#define EXPORT "__attribute__((visibility(\"default\")))"
+
 struct search {
 	struct design *design;
 	const struct source *source;
@@ -135,8 +137,7 @@ static bool looks_like_top(CXCursor function)
 /* C++ deduces the types, whose names may not be visible here. C converts any pointer. */
 static void write_entry(FILE *out, const struct kernel *kernel, enum dialect dialect)
 {
-	static const char entry[] = "__attribute__((visibility(\"default\"))) "
-				    "void " CIRCUIT_ENTRY_PREFIX;
+	static const char entry[] = EXPORT " void " CIRCUIT_ENTRY_PREFIX;
 	const char *name = kernel->name;
 
 	if (dialect == HLS_CXX) {
@@ -220,9 +221,18 @@ void hls_link(struct design *design, const struct options *options)
 {
 	/* Hardware neither fuses operations nor drops a loop for having no end. */
 	static const char *const flags[] = {
-		"--driver-mode=g++", "-shared", "-fPIC", "-O2", "-w", "-s", "-fvisibility=hidden",
-		"-ffp-contract=off", "-fno-finite-loops", "-fno-strict-aliasing",
-		"-Wl,--as-needed,-z,defs,-z,noseparate-code", NULL,
+		"--driver-mode=g++",
+		"-shared",
+		"-fPIC",
+		"-O2",
+		"-w",
+		"-s",
+		"-fvisibility=hidden",
+		"-ffp-contract=off",
+		"-fno-finite-loops",
+		"-fno-strict-aliasing",
+		"-Wl,--as-needed,-z,defs,-z,noseparate-code",
+		NULL,
 	};
 	char *path = format("%s/native.so", options->folder);
 	struct words words = {};
@@ -232,8 +242,8 @@ void hls_link(struct design *design, const struct options *options)
 	for (unsigned int i = 0; i < design->native_inputs.count; i++) {
 		const char *input = design->native_inputs.items[i];
 
-		words_add(&words, strcmp(strrchr(input, '.'), ".i") ? "-xc++-cpp-output" :
-								      "-xcpp-output");
+		words_add(&words,
+			  strcmp(strrchr(input, '.'), ".i") ? "-xc++-cpp-output" : "-xcpp-output");
 		words_add(&words, input);
 	}
 	words_extend(&words, (const char *[]){ "-o", path, NULL });

@@ -17,9 +17,9 @@ static const struct {
 	enum mfpga_desc_role role;
 	unsigned int offset, size, dimensions;
 } csr_range[] = {
-	{ MFPGA_DESC_ROLE_WORK_DIM, 0x00, 4, 1 },      { MFPGA_DESC_ROLE_GROUP_ITEMS, 0x04, 4, 1 },
-	{ MFPGA_DESC_ROLE_GLOBAL_SIZE, 0x08, 4, 3 },   { MFPGA_DESC_ROLE_NUM_GROUPS, 0x14, 4, 3 },
-	{ MFPGA_DESC_ROLE_LOCAL_SIZE, 0x20, 4, 3 },    { MFPGA_DESC_ROLE_GLOBAL_OFFSET, 0x30, 8, 3 },
+	{ MFPGA_DESC_ROLE_WORK_DIM, 0x00, 4, 1 },    { MFPGA_DESC_ROLE_GROUP_ITEMS, 0x04, 4, 1 },
+	{ MFPGA_DESC_ROLE_GLOBAL_SIZE, 0x08, 4, 3 }, { MFPGA_DESC_ROLE_NUM_GROUPS, 0x14, 4, 3 },
+	{ MFPGA_DESC_ROLE_LOCAL_SIZE, 0x20, 4, 3 },  { MFPGA_DESC_ROLE_GLOBAL_OFFSET, 0x30, 8, 3 },
 };
 
 static struct arg *add_hidden(struct kernel *kernel, enum mfpga_desc_role role,

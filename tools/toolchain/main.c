@@ -7,8 +7,8 @@
 
 #include "toolchain.h"
 
-/* Leaves room for a bitstream's packets. */
-#define MAX_PAD (MFPGA_DESC_MAX_BITSTREAM - MIB)
+/* Leaves room for the packets within MFPGA_DESC_MAX_BITSTREAM. */
+#define MAX_PAD (511 * MIB)
 
 static const char usage[] =
 	"Usage: mfpga-toolchain-emu SHELL.json FOLDER [OPTION]... -- SOURCE...\n"
@@ -64,8 +64,11 @@ static uint64_t parse_number(const char *word, uint64_t least, uint64_t most)
 	char *end;
 
 	number = strtoull(text, &end, 10);
-	if (toupper(*end) == 'K' || toupper(*end) == 'M')
-		unit = toupper(*end++) == 'K' ? KIB : MIB;
+	if (toupper(*end) == 'K')
+		unit = KIB;
+	else if (toupper(*end) == 'M')
+		unit = MIB;
+	end += unit > 1;
 	if (!isdigit(*text) || *end || number > most / unit || number * unit < least)
 		errx(EXIT_USAGE, "%s: expected a number from %ju to %ju", word, (uintmax_t)least,
 		     (uintmax_t)most);
@@ -83,7 +86,8 @@ static void parse_option(struct options *options, const char *word)
 	else if (after(word, "--bank="))
 		words_add(&options->wires, after(word, "--bank="));
 	else if (after(word, "--csr="))
-		options->csr = parse_number(word, 4, 5) == 4 ? MFPGA_DESC_CSR_V4 : MFPGA_DESC_CSR_V5;
+		options->csr = parse_number(word, 4, 5) == 4 ? MFPGA_DESC_CSR_V4 :
+							       MFPGA_DESC_CSR_V5;
 	else if (after(word, "--pad="))
 		options->pad = parse_number(word, 0, MAX_PAD);
 	else if (after(word, "--region="))
@@ -113,8 +117,7 @@ static void compile(struct design *design, char **names, unsigned int count,
 	}
 	if (!design->kernel_count)
 		errx(EXIT_FAILURE,
-		     "the sources have no kernel: no __kernel function, and no top function "
-		     "that is extern \"C\" or has interface pragmas");
+		     "no kernel: no function is a __kernel, is extern \"C\", or has interface pragmas");
 }
 
 /* A region that the user has named must fit. Of the others, one is enough. */

@@ -25,7 +25,7 @@ libclang = declare_dependency(
 )
 
 hls_headers = get_option('prefix') / get_option('datadir') / 'mfpga/hls'
-install_data('include/hls_stream.h', install_dir: hls_headers)
+install_data('hls_stream.hpp', rename: 'hls_stream.h', install_dir: hls_headers)
 
 executable(
 	'mfpga-toolchain-emu',

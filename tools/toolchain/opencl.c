@@ -47,7 +47,8 @@ static void read_group_size(struct kernel *kernel, CXCursor declaration)
 	clang_PrintingPolicy_dispose(policy);
 	at = strstr(text, attribute);
 	for (unsigned int d = 0; at && d < 3; d++) {
-		kernel->group_size[d] = strtoul(at + (d ? strlen(",") : strlen(attribute)), &at, 10);
+		kernel->group_size[d] =
+			strtoul(at + (d ? strlen(",") : strlen(attribute)), &at, 10);
 		items *= kernel->group_size[d];
 		if (items > CIRCUIT_GROUP_ITEMS)
 			fail_at(kernel->location, "a work-group has at most %d work-items",

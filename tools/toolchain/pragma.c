@@ -97,8 +97,8 @@ unsigned int pragma_read_interfaces(const struct source *source, CXCursor functi
 		*interfaces = reallocarray(*interfaces, count + 1, sizeof(**interfaces));
 		if (!*interfaces)
 			err(EXIT_FAILURE, "reallocarray");
-		(*interfaces)[count] =
-			(struct interface){ clang_getLocationForOffset(source->unit, file, offset) };
+		(*interfaces)[count] = (struct interface){ clang_getLocationForOffset(
+			source->unit, file, offset) };
 		read_options(&(*interfaces)[count++], at);
 	}
 	return count;

@@ -3,6 +3,7 @@
  * Preprocesses a source and parses the result, so that the text which is checked
  * is the one that is compiled. Line markers keep the places of errors.
  */
+#include <ctype.h>
 #include <err.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -14,26 +15,39 @@ static const struct {
 	const char *suffix;
 	enum dialect dialect;
 } suffixes[] = {
-	{ ".cl", OPENCL_C }, { ".c", HLS_C }, { ".cpp", HLS_CXX },
+	{ ".cl", OPENCL_C }, { ".c", HLS_C },	  { ".cpp", HLS_CXX },
 	{ ".cc", HLS_CXX },  { ".cxx", HLS_CXX },
 };
 
-static const char extensions[] =
-	"-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,"
-	"+cl_khr_byte_addressable_store,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
-	"+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
-	"+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
+static const char *const extensions[] = {
+	"-all",
+	"+__opencl_c_fp64",
+	"+__opencl_c_int64",
+	"+cl_khr_byte_addressable_store",
+	"+cl_khr_fp64",
+	"+cl_khr_global_int32_base_atomics",
+	"+cl_khr_global_int32_extended_atomics",
+	"+cl_khr_int64_base_atomics",
+	"+cl_khr_int64_extended_atomics",
+	"+cl_khr_local_int32_base_atomics",
+	"+cl_khr_local_int32_extended_atomics",
+};
 
-static const char *const preprocess_flags[][10] = {
-	/* The built-in macros are expanded here, but PoCL has its own declarations. */
-	[OPENCL_C] = { "-xcl", "-Xclang", extensions, "-cl-no-stdinc", "-D__OPENCL_VERSION__=300",
-		       "-imacros", CLANG_RESOURCES "/include/opencl-c-base.h" },
+static const char opencl_header[] = CLANG_RESOURCES "/include/opencl-c-base.h";
+
+/*
+ * OpenCL's macros are expanded here, but PoCL has its own declarations. Vitis
+ * takes a hint to unroll in places where clang does not, so those are dropped.
+ */
+static const char *const preprocess_flags[][7] = {
+	[OPENCL_C] = { "-xcl", "-cl-no-stdinc", "-imacros", opencl_header,
+		       "-D__OPENCL_VERSION__=300", "-Dopencl_unroll_hint(factor)=" },
 	[HLS_C] = { "-xc" },
 	[HLS_CXX] = { "-xc++", "-idirafter", HLS_HEADERS },
 };
 
-static const char *const parse_flags[][5] = {
-	[OPENCL_C] = { "-xcl", "-Xclang", extensions, "-resource-dir=" CLANG_RESOURCES },
+static const char *const parse_flags[][4] = {
+	[OPENCL_C] = { "-xcl", "-resource-dir", CLANG_RESOURCES },
 	[HLS_C] = { "-xc", "-undef" },
 	[HLS_CXX] = { "-xc++", "-undef" },
 };
@@ -81,30 +95,38 @@ void fail_at(CXSourceLocation location, const char *pattern, ...)
 	exit(EXIT_FAILURE);
 }
 
-/* These are keywords to the vendors' compilers only. */
-static const char *reword(const struct source *source, const char *message)
+static bool starts_declaration(const char *text, const char *keyword)
 {
-	if (source->dialect != OPENCL_C)
-		return message;
-	if (strstr(message, "identifier 'pipe'") || strstr(message, "type name 'pipe'") ||
-	    strstr(message, "qualifier 'pipe'"))
-		return "pipes are not supported";
-	if (strstr(message, "type name 'channel'"))
-		return "channels are not supported";
-	return message;
+	size_t length = strlen(keyword);
+
+	return !strncmp(text, keyword, length) && text[length] == ' ' && isalpha(text[length + 1]);
 }
 
-/* Returns whether it is an error. */
-static bool print_diagnostic(const struct source *source, CXDiagnostic diagnostic)
+/* These are keywords only to the vendors' compilers, and leave clang confused. */
+static void refuse_keywords(const struct source *source, CXSourceLocation location)
+{
+	unsigned int offset;
+	CXFile file;
+
+	clang_getFileLocation(location, &file, NULL, NULL, &offset);
+	if (source->dialect != OPENCL_C ||
+	    !clang_File_isEqual(file, clang_getFile(source->unit, source->path)))
+		return;
+	if (starts_declaration(source->text + offset, "pipe"))
+		fail_at(location, "pipes are not supported");
+	if (starts_declaration(source->text + offset, "channel"))
+		fail_at(location, "channels are not supported");
+}
+
+static void print_diagnostic(CXDiagnostic diagnostic)
 {
 	static const char *const names[] = { "note", "note", "warning", "error", "error" };
-	enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
 	CXString message = clang_getDiagnosticSpelling(diagnostic);
 
-	print_place(clang_getDiagnosticLocation(diagnostic), names[severity]);
-	fprintf(stderr, "%s\n", reword(source, clang_getCString(message)));
+	print_place(clang_getDiagnosticLocation(diagnostic),
+		    names[clang_getDiagnosticSeverity(diagnostic)]);
+	fprintf(stderr, "%s\n", clang_getCString(message));
 	clang_disposeString(message);
-	return severity >= CXDiagnostic_Error;
 }
 
 static void report(const struct source *source)
@@ -115,9 +137,13 @@ static void report(const struct source *source)
 		CXDiagnostic diagnostic = clang_getDiagnostic(source->unit, i);
 		CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
 
-		failed |= print_diagnostic(source, diagnostic);
+		if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+			refuse_keywords(source, clang_getDiagnosticLocation(diagnostic));
+			failed = true;
+		}
+		print_diagnostic(diagnostic);
 		for (unsigned int j = 0; j < clang_getNumDiagnosticsInSet(notes); j++)
-			print_diagnostic(source, clang_getDiagnosticInSet(notes, j));
+			print_diagnostic(clang_getDiagnosticInSet(notes, j));
 	}
 	if (failed)
 		exit(EXIT_FAILURE);
@@ -141,8 +167,13 @@ static struct words make_flags(const struct source *source, const char *const *f
 	words_extend(&words, flags);
 	words_extend(&words, ignored_warnings);
 	words_extend(&words, options->warnings.items);
-	if (source->dialect == OPENCL_C)
-		words_extend(&words, options->opencl.items);
+	if (source->dialect != OPENCL_C)
+		return words;
+	words_extend(&words, options->opencl.items);
+	for (unsigned int i = 0; i < ARRAY_SIZE(extensions); i++) {
+		words_add(&words, "-Xclang");
+		words_add(&words, format("-cl-ext=%s", extensions[i]));
+	}
 	return words;
 }
 
@@ -168,7 +199,7 @@ static void parse(struct source *source, const struct options *options)
 
 	if (clang_parseTranslationUnit2(clang_createIndex(0, 0), source->path, words.items,
 					(int)words.count, NULL, 0, 0, &source->unit))
-		errx(EXIT_FAILURE, "%s: clang could not parse it", source->name);
+		errx(EXIT_FAILURE, "%s: clang gave up", source->name);
 	free((void *)words.items);
 	report(source);
 }

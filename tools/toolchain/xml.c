@@ -19,8 +19,10 @@ static const char *const protocols[] = {
 };
 
 static const char *const hidden_names[] = {
-	[MFPGA_DESC_ROLE_WORK_DIM] = "work_dim",     [MFPGA_DESC_ROLE_GLOBAL_OFFSET] = "global_offset",
-	[MFPGA_DESC_ROLE_LOCAL_SIZE] = "local_size", [MFPGA_DESC_ROLE_NUM_GROUPS] = "num_groups",
+	[MFPGA_DESC_ROLE_WORK_DIM] = "work_dim",
+	[MFPGA_DESC_ROLE_GLOBAL_OFFSET] = "global_offset",
+	[MFPGA_DESC_ROLE_LOCAL_SIZE] = "local_size",
+	[MFPGA_DESC_ROLE_NUM_GROUPS] = "num_groups",
 	[MFPGA_DESC_ROLE_GROUP_ID] = "group_id",
 };
 
@@ -117,7 +119,8 @@ static void add_group_size(xmlNode *node, const struct kernel *kernel)
 {
 	const unsigned int *size = kernel->group_size;
 
-	set_decimal(node, "workGroupSize", size[0] ? size[0] * size[1] * size[2] : CIRCUIT_GROUP_ITEMS);
+	set_decimal(node, "workGroupSize",
+		    size[0] ? size[0] * size[1] * size[2] : CIRCUIT_GROUP_ITEMS);
 	if (!size[0])
 		return;
 	node = add(node, "compileWorkGroupSize");

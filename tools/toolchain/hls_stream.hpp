@@ -19,17 +19,17 @@ template <typename T> struct stream<T, 0> {
 
 	stream(const stream &) = delete;
 
-	bool empty(void) const
+	bool empty() const
 	{
 		return items.empty();
 	}
 
-	bool full(void) const
+	bool full() const
 	{
 		return false;
 	}
 
-	unsigned int size(void) const
+	unsigned int size() const
 	{
 		return items.size();
 	}
@@ -49,7 +49,7 @@ template <typename T> struct stream<T, 0> {
 			__builtin_trap();
 	}
 
-	T read(void)
+	T read()
 	{
 		T item;
 
