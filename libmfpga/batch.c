@@ -2,8 +2,10 @@
 /* Gathers a board's commands into jobs, and submits them all in one call. */
 #include <stdlib.h>
 
+#include "copy.h"
 #include "lane.h"
 #include "queue.h"
+#include "syncobj.h"
 
 /* Merged commands end together, so the first must not have to wait for much. */
 #define MAX_MERGED_BYTES (UINT64_C(1024) * 1024)
@@ -16,13 +18,13 @@ union op {
 
 static uint64_t bytes_of(const struct mfpga_event *event)
 {
-	return event->kind == LAUNCH ? 0 : event->accesses[0].size;
+	return event->kind == LAUNCH || !event->access_count ? 0 : event->accesses[0].size;
 }
 
 /* Commands with the same buffers would share a failure anyway, as lost buffers. */
 static bool are_alike(const struct mfpga_event *a, const struct mfpga_event *b)
 {
-	if (a->kind != b->kind || a->memory != b->memory)
+	if (a->kind != b->kind || a->kind == MARKER || a->memory != b->memory)
 		return false;
 	for (unsigned int i = 0; i < a->access_count; i++)
 		if (a->accesses[i].buffer != b->accesses[i].buffer)
@@ -60,7 +62,7 @@ bool batch_merge(struct mfpga_event *event)
 	const struct mfpga_event *last = TAILQ_LAST(&lane->commands, event_list);
 	struct job *job;
 
-	if (!lane->open_job || lane->queue->profile)
+	if (!lane->open_job || lane->fenced || lane->queue->profile)
 		return false;
 	job = &lane->site->jobs[lane->open_job - 1];
 	if (job->error || job->count == DRM_MFPGA_MAX_OPS ||
@@ -128,6 +130,8 @@ static struct drm_mfpga_copy encode_copy(const struct mfpga_event *event)
 	uint64_t offset;
 	uint32_t host;
 
+	if (event->kind == COPY)
+		return step_of(event)->op;
 	lane_host_end(event, &host, &offset);
 	if (event->kind == WRITE)
 		return (struct drm_mfpga_copy){ host, handle_of(event, 0), offset, access->offset,
@@ -138,6 +142,9 @@ static struct drm_mfpga_copy encode_copy(const struct mfpga_event *event)
 
 static struct drm_mfpga_fill encode_fill(const struct mfpga_event *event)
 {
+	if (event->kind == COPY)
+		return (struct drm_mfpga_fill){ step_of(event)->op.dst, 1, (uintptr_t)"", 0,
+						step_of(event)->op.size };
 	return (struct drm_mfpga_fill){ handle_of(event, 0), event->payload_count,
 					(uintptr_t)event->payload, event->accesses[0].offset,
 					event->accesses[0].size };
@@ -148,8 +155,10 @@ static struct drm_mfpga_launch encode_launch(const struct mfpga_event *event)
 	struct drm_mfpga_reloc *relocs = event->payload;
 	const struct drm_mfpga_write *writes = (const void *)(relocs + event->access_count);
 
-	for (unsigned int i = 0; i < event->access_count; i++)
+	for (unsigned int i = 0; i < event->access_count; i++) {
 		relocs[i].handle = handle_of(event, i);
+		relocs[i].offset = (int64_t)event->accesses[i].offset;
+	}
 	return (struct drm_mfpga_launch){
 		.kernel = event->lane->engine,
 		.writes = DRM_MFPGA_ARRAY(writes, event->payload_count),
@@ -164,10 +173,14 @@ static void encode_ops(const struct job *job, struct drm_mfpga_job *out, void *s
 	struct drm_mfpga_copy *copies = space;
 	struct drm_mfpga_fill *fills = space;
 
+	if (event->kind == MARKER || (event->kind == COPY && !step_of(event)->op.size)) {
+		out->type = DRM_MFPGA_JOB_COPY;
+		return;
+	}
 	if (event->kind == LAUNCH) {
 		out->type = DRM_MFPGA_JOB_LAUNCH;
 		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(launches, job->count);
-	} else if (event->kind == FILL) {
+	} else if (event->kind == FILL || (event->kind == COPY && !step_of(event)->op.src)) {
 		out->type = DRM_MFPGA_JOB_FILL;
 		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(fills, job->count);
 	} else {
@@ -176,33 +189,45 @@ static void encode_ops(const struct job *job, struct drm_mfpga_job *out, void *s
 	}
 
 	for (unsigned int i = 0; i < job->count; i++, event = TAILQ_NEXT(event, link)) {
-		if (event->kind == LAUNCH)
+		if (out->type == DRM_MFPGA_JOB_LAUNCH)
 			launches[i] = encode_launch(event);
-		else if (event->kind == FILL)
+		else if (out->type == DRM_MFPGA_JOB_FILL)
 			fills[i] = encode_fill(event);
 		else
 			copies[i] = encode_copy(event);
 	}
 }
 
-/* Only a job's first command waits for anything outside it. */
-static void encode_waits(const struct mfpga_event *event, struct drm_mfpga_job *out,
-			 struct drm_mfpga_sync *syncs)
+static struct drm_mfpga_sync sync_on(uint32_t type, const struct syncobj *syncobj,
+				     const struct site *site)
 {
-	out->syncs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(syncs, event->live_edges);
+	return (struct drm_mfpga_sync){ type, syncobj->handles[site->index] };
+}
+
+/* Only a job's first command waits for anything outside it. Returns the number of waits. */
+static unsigned int encode_waits(const struct mfpga_event *event, struct drm_mfpga_sync *syncs)
+{
+	const struct site *site = event->lane->site;
+	unsigned int count = 0;
+
 	for (unsigned int i = 0; i < event->edge_count; i++) {
 		const struct mfpga_event *other = event->edges[i].other;
 
-		if (other)
-			*syncs++ = (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB,
-							    other->lane->id, other->job };
+		if (other && other->lane->site == site)
+			syncs[count++] = (struct drm_mfpga_sync){ DRM_MFPGA_SYNC_WAIT_JOB,
+								  other->lane->id, other->job };
+		else if (other)
+			syncs[count++] = sync_on(DRM_MFPGA_SYNC_WAIT_SYNCOBJ, other->fence, site);
 	}
+	if (event->awaited)
+		syncs[count++] = sync_on(DRM_MFPGA_SYNC_WAIT_SYNCOBJ, event->awaited, site);
+	return count;
 }
 
 static size_t space_for(const struct job *job)
 {
 	return job->count * sizeof(union op) +
-	       job->first->live_edges * sizeof(struct drm_mfpga_sync);
+	       (job->first->live_edges + OWN_SYNCS) * sizeof(struct drm_mfpga_sync);
 }
 
 static bool is_kept(const struct mfpga_event *event)
@@ -212,14 +237,22 @@ static bool is_kept(const struct mfpga_event *event)
 
 static void encode_job(struct job *job, struct drm_mfpga_job *out, char *space)
 {
+	struct drm_mfpga_sync *syncs = (void *)(space + job->count * sizeof(union op));
+	const struct mfpga_event *event = job->first;
+	unsigned int count = 0;
+
 	/* What it waited for has failed while it was kept here. */
-	if (job->first->error && !job->error)
-		refuse(job, job->first->error);
-	*out = (struct drm_mfpga_job){ job->first->lane->id, DRM_MFPGA_JOB_FAIL };
-	if (job->error)
-		return;
-	encode_ops(job, out, space);
-	encode_waits(job->first, out, (void *)(space + job->count * sizeof(union op)));
+	if (event->error && !job->error)
+		refuse(job, event->error);
+	*out = (struct drm_mfpga_job){ event->lane->id, DRM_MFPGA_JOB_FAIL };
+	if (!job->error) {
+		encode_ops(job, out, space);
+		count = encode_waits(event, syncs);
+	}
+	if (event->fence)
+		syncs[count++] =
+			sync_on(DRM_MFPGA_SYNC_SIGNAL_SYNCOBJ, event->fence, event->lane->site);
+	out->syncs = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(syncs, count);
 }
 
 /* Offers the jobs that are not kept. Returns the driver's answer, and in *done how many it took. */
@@ -271,26 +304,37 @@ static struct job *forget_sent_jobs(struct site *site, unsigned int done)
 	return next;
 }
 
-static bool waits_for_kept(const struct job *job)
+/* Another site's job has no fence to wait for until it has been sent. */
+static bool waits_for_kept(const struct site *site, const struct job *job)
 {
-	for (unsigned int i = 0; !job->error && i < job->first->edge_count; i++)
-		if (job->first->edges[i].other && is_kept(job->first->edges[i].other))
+	for (unsigned int i = 0; !job->error && i < job->first->edge_count; i++) {
+		const struct mfpga_event *other = job->first->edges[i].other;
+
+		if (other && (other->lane->site == site ? is_kept(other) : !lane_has_sent(other)))
 			return true;
+	}
 	return false;
 }
 
-/* Keeps a job back, with those behind it in its lane and those that wait for any of them. */
-static void keep_back(struct site *site, const struct job *first)
+/* Keeps back @refused, if given, and all that is behind a kept job or waits for one. */
+static void keep_back(struct site *site, const struct job *refused)
 {
-	for (const struct job *job = first; job < site->jobs + site->job_count; job++)
-		if (!is_kept(job->first) && (job == first || waits_for_kept(job)))
+	for (const struct job *job = site->jobs; job < site->jobs + site->job_count; job++)
+		if (!is_kept(job->first) && (job == refused || waits_for_kept(site, job)))
 			job->first->lane->kept_from = job->first->job;
 }
 
-/* Jobs stay behind only while the board's memory is full of other jobs' buffers. */
-void batch_send(struct site *site)
+/* Returns whether the driver may have taken a job that other sites are waiting for. */
+static bool send_from(struct site *site)
 {
+	unsigned int count = site->job_count;
+	bool fenced = false;
 	struct job *next;
+
+	for (unsigned int i = 0; i < count; i++)
+		fenced |= site->jobs[i].first->lane->fenced;
+	if (fenced)
+		keep_back(site, NULL);
 
 	while (site->job_count && !site->error) {
 		unsigned int done;
@@ -311,4 +355,18 @@ void batch_send(struct site *site)
 		site->jobs[i].first->lane->kept_from = 0;
 	if (site->error)
 		site->job_count = 0;
+	return fenced && site->job_count < count;
+}
+
+/* Jobs stay behind only while a board's memory is full of other jobs' buffers. */
+void batch_send(struct mfpga_context *context)
+{
+	bool again;
+
+	do {
+		again = false;
+		for (unsigned int i = 0; i < context->site_count; i++)
+			if (context->sites[i].job_count)
+				again |= send_from(&context->sites[i]);
+	} while (again);
 }

@@ -48,5 +48,6 @@ struct mfpga_board {
 int board_open(const char *slot, const char *node, struct mfpga_board **result);
 void board_free(struct mfpga_board *board);
 int board_claim(struct mfpga_board *board, bool exclusive);
+int board_fate(const struct mfpga_board *board);
 
 #endif

@@ -1,11 +1,42 @@
 // SPDX-License-Identifier: MIT
 /* Buffers: a GEM object on each board that has used them, and which bytes are current there. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "buffer.h"
 
-#define ALL_SITES UINT64_MAX
+static uint64_t all_sites(const struct mfpga_context *context)
+{
+	return UINT64_MAX >> (MAX_SITES - context->site_count);
+}
+
+/* It needs no lock. */
+struct mfpga_buffer *buffer_create(struct mfpga_context *context, uint64_t size, uint32_t flags)
+{
+	struct mfpga_buffer *buffer =
+		calloc(1, sizeof(*buffer) + context->site_count * sizeof(buffer->handles[0]));
+
+	if (!buffer || !ranges_init(&buffer->valid, all_sites(context))) {
+		free(buffer);
+		return NULL;
+	}
+	buffer->context = context;
+	buffer->refs = 1;
+	buffer->size = size;
+	buffer->flags = flags;
+	buffer->fd = -1;
+	return buffer;
+}
+
+/* The user takes over one of the caller's references. */
+void buffer_give_to_user(struct mfpga_buffer *buffer, struct mfpga_buffer **result)
+{
+	if (!buffer->user_refs++)
+		LIST_INSERT_HEAD(&buffer->context->buffers, buffer, link);
+	*result = buffer;
+}
 
 int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer)
 {
@@ -21,29 +52,32 @@ int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfp
 			    "a buffer of %" PRIu64 " bytes fits no board; the largest has %" PRIu64,
 			    size, largest);
 
-	made = calloc(1, sizeof(*made) + context->site_count * sizeof(made->handles[0]));
-	if (!made || !ranges_init(&made->valid, ALL_SITES)) {
-		free(made);
+	made = buffer_create(context, size, 0);
+	if (!made)
 		return fail_no_memory();
-	}
-	made->context = context;
-	made->refs = 1;
-	made->size = size;
-
 	context_lock(context);
-	LIST_INSERT_HEAD(&context->buffers, made, link);
+	buffer_give_to_user(made, buffer);
 	context_unlock(context);
-	*buffer = made;
 	return 0;
 }
 
-static void close_handles(struct mfpga_buffer *buffer)
+/* Gives up the buffer's copies at some sites. No command may be active. */
+void buffer_close_handles(struct mfpga_buffer *buffer, uint64_t sites)
 {
+	struct import *import;
+
+	while ((import = LIST_FIRST(&buffer->imports))) {
+		LIST_REMOVE(import, link);
+		drmCloseBufferHandle(import->user->board->fd, import->handle);
+		free(import);
+	}
 	for (unsigned int i = 0; i < buffer->context->site_count; i++) {
-		if (buffer->handles[i])
-			drmCloseBufferHandle(buffer->context->sites[i].board->fd,
-					     buffer->handles[i]);
-		buffer->handles[i] = 0;
+		const struct site *site = &buffer->context->sites[i];
+
+		if (buffer->handles[i] && sites & site_bit(site)) {
+			drmCloseBufferHandle(site->board->fd, buffer->handles[i]);
+			buffer->handles[i] = 0;
+		}
 	}
 }
 
@@ -51,7 +85,11 @@ void buffer_put(struct mfpga_buffer *buffer)
 {
 	if (!buffer || --buffer->refs)
 		return;
-	close_handles(buffer);
+	buffer_close_handles(buffer, UINT64_MAX);
+	if (buffer_is_shared(buffer)) {
+		LIST_REMOVE(buffer, shared_link);
+		close(buffer->fd);
+	}
 	ranges_fini(&buffer->valid);
 	free(buffer);
 }
@@ -63,9 +101,15 @@ void mfpga_buffer_free(struct mfpga_buffer *buffer)
 	if (!buffer)
 		return;
 	context_lock(context);
-	LIST_REMOVE(buffer, link);
+	if (!--buffer->user_refs)
+		LIST_REMOVE(buffer, link);
 	buffer_put(buffer);
 	context_unlock(context);
+}
+
+uint64_t mfpga_buffer_size(const struct mfpga_buffer *buffer)
+{
+	return buffer->size;
 }
 
 /* Checks what a user asked for, and resolves MFPGA_TO_END. It needs no lock. */
@@ -88,7 +132,7 @@ int buffer_check(const struct mfpga_context *context, struct access *access)
 /* Makes sure that the buffer has a handle at the site. */
 int buffer_prepare(struct mfpga_buffer *buffer, const struct site *site)
 {
-	struct drm_mfpga_bo_create args = { .size = buffer->size };
+	struct drm_mfpga_bo_create args = { .size = buffer->size, .flags = buffer->flags };
 	int ret;
 
 	if (buffer->handles[site->index])
@@ -98,17 +142,110 @@ int buffer_prepare(struct mfpga_buffer *buffer, const struct site *site)
 	return ret;
 }
 
-/*
- * All of the buffer is about to be written. The driver would forgive a loss only
- * on this board, and only for a single write, so the handles are replaced.
- */
-void buffer_start_afresh(struct mfpga_buffer *buffer)
+static int import_from(const struct mfpga_buffer *buffer, struct import *import)
 {
-	if (!buffer->doubtful || buffer->active)
+	int fd = buffer->fd, ret = 0;
+
+	if (!buffer_is_shared(buffer) &&
+	    drmPrimeHandleToFD(import->owner->board->fd, buffer->handles[import->owner->index],
+			       DRM_CLOEXEC | DRM_RDWR, &fd))
+		return errno == ENODEV ? -ENOLINK : -errno;
+	if (drmPrimeFDToHandle(import->user->board->fd, fd, &import->handle))
+		ret = -errno;
+	if (fd != buffer->fd)
+		close(fd);
+	return ret;
+}
+
+/* Gets the user's handle for the owner's copy. A foreign buffer has no owner. */
+int buffer_import(struct mfpga_buffer *buffer, const struct site *owner, const struct site *user,
+		  uint32_t *handle)
+{
+	struct import *import;
+	int ret;
+
+	LIST_FOREACH(import, &buffer->imports, link) {
+		if (import->owner == owner && import->user == user) {
+			*handle = import->handle;
+			return 0;
+		}
+	}
+	import = malloc(sizeof(*import));
+	if (!import)
+		return -ENOMEM;
+	*import = (struct import){ .owner = owner, .user = user };
+	ret = import_from(buffer, import);
+	if (ret) {
+		free(import);
+		return ret;
+	}
+	LIST_INSERT_HEAD(&buffer->imports, import, link);
+	*handle = import->handle;
+	return 0;
+}
+
+/* A copy that was never made is nowhere, and one whose board is gone is lost. */
+struct drm_mfpga_bo_info buffer_info(const struct mfpga_buffer *buffer, const struct site *site)
+{
+	struct drm_mfpga_bo_info info = { .handle = buffer->handles[site->index] };
+
+	if (info.handle && board_ioctl(site->board, BO_INFO, &info))
+		info.flags = DRM_MFPGA_BO_IS_LOST;
+	return info;
+}
+
+bool buffer_is_lost_at(const struct mfpga_buffer *buffer, const struct site *site)
+{
+	return buffer_info(buffer, site).flags & DRM_MFPGA_BO_IS_LOST;
+}
+
+/* Whether the buffer cannot come into DDR, and so is only ever the far end of a copy. */
+bool buffer_is_far(const struct mfpga_buffer *buffer)
+{
+	struct drm_mfpga_bo_info info;
+
+	if (!buffer->home)
+		return buffer_is_shared(buffer);
+	info = buffer_info(buffer, buffer->home);
+	return info.flags & DRM_MFPGA_BO_IS_PINNED && info.place == DRM_MFPGA_PLACE_HOST;
+}
+
+static bool has_only_copy(const struct mfpga_buffer *buffer, const struct site *site)
+{
+	for (uint64_t at = 0, size; at < buffer->size; at += size) {
+		size = buffer->size - at;
+		if (ranges_get(&buffer->valid, at, &size) == site_bit(site))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The driver forgives a loss only on one board, and only for a single write, so
+ * lost handles are replaced: all of them if the buffer is about to be overwritten,
+ * and otherwise those whose bytes other sites have too.
+ */
+void buffer_recover(struct mfpga_buffer *buffer, bool overwritten)
+{
+	if (!buffer->doubtful || buffer->active || !LIST_EMPTY(&buffer->arrivals) ||
+	    buffer_is_shared(buffer))
 		return;
-	close_handles(buffer);
-	buffer->doubtful = false;
-	buffer->lost = false;
+	buffer->lost &= !overwritten;
+	buffer->doubtful = buffer->lost;
+
+	for (unsigned int i = 0; i < buffer->context->site_count; i++) {
+		const struct site *site = &buffer->context->sites[i];
+
+		if (!buffer_is_lost_at(buffer, site))
+			continue;
+		if (!overwritten && has_only_copy(buffer, site)) {
+			buffer->doubtful = true;
+			continue;
+		}
+		buffer_close_handles(buffer, site_bit(site));
+		if (!overwritten)
+			buffer_withdraw(&(struct access){ buffer, 0, buffer->size }, site);
+	}
 }
 
 void buffer_set_valid(struct mfpga_buffer *buffer, uint64_t offset, uint64_t size, uint64_t sites)
@@ -117,6 +254,23 @@ void buffer_set_valid(struct mfpga_buffer *buffer, uint64_t offset, uint64_t siz
 		return;
 	buffer->doubtful = true;
 	buffer->lost = true;
+}
+
+/* The site does not have these bytes after all. */
+void buffer_withdraw(const struct access *part, const struct site *site)
+{
+	struct mfpga_buffer *buffer = part->buffer;
+
+	for (uint64_t done = 0, size; done < part->size; done += size) {
+		uint64_t others;
+
+		size = part->size - done;
+		others = ranges_get(&buffer->valid, part->offset + done, &size) & ~site_bit(site);
+		if (others)
+			buffer_set_valid(buffer, part->offset + done, size, others);
+		else
+			buffer->lost = true;
+	}
 }
 
 /* Cuts a part down to its first bytes that the site lacks. Returns false if it lacks none. */

@@ -9,6 +9,8 @@
 #include "kernel.h"
 #include "memory.h"
 #include "queue.h"
+#include "relay.h"
+#include "syncobj.h"
 
 /* Each context has a file of its own, so that handles and claims end with it. */
 static int add_site(struct mfpga_context *context, const struct mfpga_board *listed,
@@ -129,6 +131,10 @@ void mfpga_context_free(struct mfpga_context *context)
 	memory_free_all(context);
 
 	for (unsigned int i = 0; i < context->site_count; i++) {
+		relay_free_all(&context->sites[i]);
+		syncobj_free_all(&context->sites[i]);
+	}
+	for (unsigned int i = 0; i < context->site_count; i++) {
 		board_free(context->sites[i].board);
 		free(context->sites[i].jobs);
 	}
@@ -138,6 +144,15 @@ void mfpga_context_free(struct mfpga_context *context)
 	pthread_cond_destroy(&context->changed);
 	pthread_mutex_destroy(&context->lock);
 	free(context);
+}
+
+/* It needs no lock. */
+int context_check_board(const struct mfpga_context *context, unsigned int board)
+{
+	if (board < context->site_count)
+		return 0;
+	return fail(-ENODEV, "the context has %u boards, so none with index %u",
+		    context->site_count, board);
 }
 
 const struct mfpga_board *mfpga_context_board(const struct mfpga_context *context,

@@ -24,8 +24,13 @@ struct site {
 	struct job *jobs;
 	unsigned int job_count;
 	unsigned int job_room;
-	/* Why the board takes no more jobs. */
+	/* Why the board takes no jobs. It is asked again once its lanes are empty. */
 	int error;
+	/* The sites whose memory this one has asked about, and those that it reaches. */
+	uint64_t asked;
+	uint64_t reached;
+	LIST_HEAD(, syncobj) spare_syncobjs;
+	LIST_HEAD(, relay) relays;
 };
 
 struct mfpga_context {
@@ -43,10 +48,12 @@ struct mfpga_context {
 	LIST_HEAD(, mfpga_kernel) kernels;
 	LIST_HEAD(, mfpga_event) events;
 	void *registered;
+	/* Shared buffers, for as long as they have handles. */
+	LIST_HEAD(, mfpga_buffer) shared;
 
 	/* Commands that nothing blocks any more. */
 	struct event_list ready;
-	/* Commands that use a buffer whose bytes are moving between boards. */
+	/* Commands that wait for bytes on their way, for a relay, or for their own parts. */
 	struct event_list parked;
 	/* Commands for a thread to carry out. */
 	struct event_list work;
@@ -62,6 +69,7 @@ struct mfpga_context {
 	unsigned int sleepers;
 	/* Commands that were queued since the last context_run(). */
 	unsigned int collected;
+	uint64_t runs;
 
 	/* The driver and other threads wake the progress thread through this. */
 	int eventfd;
@@ -78,6 +86,11 @@ struct mfpga_context {
 	bool stopping;
 };
 
+static inline uint64_t site_bit(const struct site *site)
+{
+	return UINT64_C(1) << site->index;
+}
+
 static inline void context_lock(struct mfpga_context *context)
 {
 	pthread_mutex_lock(&context->lock);
@@ -89,6 +102,7 @@ static inline void context_unlock(struct mfpga_context *context)
 }
 
 /* Unless noted, the library's internal functions need the context's lock. */
+int context_check_board(const struct mfpga_context *context, unsigned int board);
 void context_run(struct mfpga_context *context);
 void context_flush(struct mfpga_context *context);
 

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "copy.h"
 #include "kernel.h"
 #include "lane.h"
 #include "memory.h"
 #include "queue.h"
+#include "syncobj.h"
 
 /* Enough commands to hide the cost of a system call, and few enough to keep the board fed. */
 #define BATCH 128
@@ -22,8 +24,16 @@ static int new_command(struct mfpga_queue *queue, enum command_kind kind, unsign
 	for (; after && after[count]; count++)
 		if (after[count]->context != queue->context)
 			return fail(-EINVAL, "an event to wait for belongs to another context");
-	*event = event_create(queue->context, kind, count + 1, accesses, payload);
-	return *event ? 0 : fail_no_memory();
+	*event = event_create(queue->context, kind, count + OWN_EDGES, accesses, payload);
+	if (!*event)
+		return fail_no_memory();
+	(*event)->site = queue->site;
+	return 0;
+}
+
+static int use_dma(struct mfpga_queue *queue, uint32_t type, struct mfpga_event *event)
+{
+	return queue_dma_lane(queue, event->site, type, queue->fenced, &event->lane);
 }
 
 /* Queues a command unless there is an error, and unlocks the context either way. */
@@ -32,14 +42,16 @@ static int commit(struct mfpga_queue *queue, struct mfpga_event *event, int erro
 {
 	struct mfpga_context *context = queue->context;
 
+	error = error ?: stand_in_append(queue, &event, after);
 	if (error) {
+		syncobj_put(event->awaited);
 		free(event);
 	} else {
-		queue_append(queue, event, after);
 		/* The caller's list of events may hold the result. */
 		if (result)
 			event_give_to_user(event, result);
-		if (event->kind != LAUNCH && event->accesses[0].size >= LARGE)
+		if (event->kind != LAUNCH && event->access_count &&
+		    event->accesses[0].size >= LARGE)
 			context_flush(context);
 		else if (++context->collected == BATCH)
 			context_run(context);
@@ -69,13 +81,14 @@ static int route_transfer(struct mfpga_queue *queue, struct mfpga_event *event, 
 	uint64_t size = event->accesses[0].size;
 	bool reads = event->kind == READ;
 
+	event_go_home(event, event->accesses);
 	event->memory = memory_find(queue->context, event->data, size, reads);
 	if (!event->memory && (!may_stage || !size || size > MAX_STAGED))
 		return 0;
 	if (reads)
 		event->host_writes = event->memory ? WRITES_HOST : WRITES_HOST_LATE;
-	return queue_use_lane(
-		queue, reads ? DRM_MFPGA_ENGINE_FROM_BOARD : DRM_MFPGA_ENGINE_TO_BOARD, event);
+	return use_dma(queue, reads ? DRM_MFPGA_ENGINE_FROM_BOARD : DRM_MFPGA_ENGINE_TO_BOARD,
+		       event);
 }
 
 static int enqueue_transfer(struct mfpga_queue *queue, struct access access, void *data,
@@ -116,9 +129,9 @@ static int transfer_and_finish(struct mfpga_queue *queue, struct access access, 
 		return ret;
 	context_lock(queue->context);
 	ret = route_transfer(queue, event, !TAILQ_EMPTY(&queue->commands));
+	ret = ret ?: stand_in_append(queue, &event, NULL);
 	if (!ret) {
 		event->refs++;
-		queue_append(queue, event, NULL);
 		/* Another thread may have been told of the failure first. */
 		ret = queue_finish(queue) ?: event_report(event);
 	}
@@ -155,13 +168,12 @@ int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint6
 	if (!ret && to == from &&
 	    MAX(to_offset, from_offset) - MIN(to_offset, from_offset) < target.size)
 		ret = fail(-EINVAL, "the ranges of a copy overlap");
-	ret = ret ?: new_command(queue, COPY, 2, 0, after, &made);
+	ret = ret ?: new_command(queue, COPY, 2, sizeof(struct step), after, &made);
 	if (ret)
 		return ret;
 
-	made->accesses[0] = source;
-	made->accesses[1] = target;
 	context_lock(queue->context);
+	copy_init(made, &source, &target);
 	return commit(queue, made, 0, after, event);
 }
 
@@ -186,8 +198,8 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 	memcpy(made->payload, pattern, pattern_size);
 	made->payload_count = pattern_size;
 	context_lock(queue->context);
-	return commit(queue, made, queue_use_lane(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after,
-		      event);
+	event_go_home(made, &access);
+	return commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after, event);
 }
 
 int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
@@ -215,6 +227,35 @@ int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 	context_lock(queue->context);
 	ret = kernel_snapshot(kernel, &queue->site->board->kernels[instance],
 			      (void *)(relocs + kernel->buffer_count), relocs, made->accesses);
-	ret = ret ?: queue_use_lane(queue, FIRST_COMPUTE_LANE + instance, made);
+	ret = ret   ?:
+		      lane_get(queue, queue->site, DRM_MFPGA_ENGINE_COMPUTE, instance,
+			       queue->fenced, &made->lane);
 	return commit(queue, made, ret, after, event);
+}
+
+int mfpga_enqueue_wait(struct mfpga_queue *queue, int sync_file, struct mfpga_event *const *after,
+		       struct mfpga_event **event)
+{
+	struct mfpga_event *made;
+	int ret = new_command(queue, MARKER, 0, 0, after, &made);
+
+	if (ret)
+		return ret;
+	context_lock(queue->context);
+	ret = use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made);
+	ret = ret ?: syncobj_from_file(queue->context, queue->site, sync_file, &made->awaited);
+	return commit(queue, made, ret, after, event);
+}
+
+/* Brings all of a buffer to the queue's site. It takes the lock itself. */
+int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer)
+{
+	struct mfpga_event *made;
+	int ret = new_command(queue, MARKER, 1, 0, NULL, &made);
+
+	if (ret)
+		return ret;
+	made->accesses[0] = (struct access){ buffer, 0, buffer->size, .reads = true };
+	context_lock(queue->context);
+	return commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), NULL, NULL);
 }

@@ -33,7 +33,7 @@ const char *error_cause(int error)
 	case ECANCELED:
 		return "it was cancelled, or something that it waited for failed";
 	case ENODATA:
-		return "it reads a buffer whose contents were lost when a write to it failed";
+		return "it reads a buffer whose contents were lost to a failed write or a reset";
 	case ETIMEDOUT:
 		return "it ran past its time limit, or its DMA stalled";
 	case EBUSY:
@@ -42,6 +42,12 @@ const char *error_cause(int error)
 		return "the board reported an error; the kernel log has more";
 	case ENODEV:
 		return "the board was removed";
+	case ECONNRESET:
+		return "the board was reset";
+	case ENOLINK:
+		return "the board of a buffer that it uses was removed, was reset or has failed";
+	case EXDEV:
+		return "another driver has pinned one of its buffers where it cannot be used";
 	case ENOSPC:
 		return "its buffers do not fit in the board's memory together";
 	case EFAULT:

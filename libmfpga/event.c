@@ -12,7 +12,8 @@ struct mfpga_event *event_create(struct mfpga_context *context, enum command_kin
 
 	if (!event)
 		return NULL;
-	*event = (struct mfpga_event){ .context = context, .kind = kind, .refs = 1 };
+	*event =
+		(struct mfpga_event){ .context = context, .kind = kind, .called = kind, .refs = 1 };
 	STAILQ_INIT(&event->callbacks);
 	event->edges = (struct edge *)(event + 1);
 	event->edge_count = edges;

@@ -4,7 +4,19 @@
 
 #include "buffer.h"
 
-enum command_kind { HOST_EVENT, WRITE, READ, COPY, FILL, LAUNCH };
+enum command_kind {
+	HOST_EVENT,
+	WRITE,
+	READ,
+	COPY,
+	FILL,
+	LAUNCH,
+	/* It does nothing but wait: for a sync file, or for its buffer's bytes to be at its site. */
+	MARKER,
+};
+
+/* Beside those that the user asks for: for the command before it, and for two of its steps. */
+#define OWN_EDGES 3
 
 enum event_state {
 	/* It waits for other events, or for the user if it is a host event. */
@@ -45,11 +57,18 @@ struct mfpga_event {
 	struct mfpga_context *context;
 	/* Until it has ended. */
 	struct mfpga_queue *queue;
+	/* Where it runs: at its queue's site, or at the home of a shared buffer. */
+	struct site *site;
 	enum command_kind kind;
+	/* What the user asked for, if this is only its last part. */
+	enum command_kind called;
 	enum event_state state;
 	/* One until it has ended, the user's, and one for each waiter or pending callback. */
 	unsigned int refs;
 	int error;
+	/* The most telling of its own errors and its parts', and where that arose. */
+	int cause;
+	const struct site *culprit;
 	char *message;
 	uint64_t times[MFPGA_TIME_ENDED + 1];
 	STAILQ_HEAD(, callback) callbacks;
@@ -68,9 +87,21 @@ struct mfpga_event {
 	LIST_HEAD(, edge) dependents;
 	unsigned int host_writes;
 
-	/* The lane that runs it, or NULL if a thread does. */
+	/* A command may have parts, which the user never sees. It ends after them. */
+	struct mfpga_event *whole;
+	unsigned int parts;
+	/* The latest of its steps, which ends after the others. */
+	struct mfpga_event *last_step;
+
+	/* The lane that runs it; or NULL if a thread does, or if it is a copy with no route yet. */
 	struct lane *lane;
 	uint64_t job;
+	/* Holds its fence while it is in a fenced lane. */
+	struct syncobj *fence;
+	/* Of a marker. */
+	struct syncobj *awaited;
+	/* Commands on any site may have been planned for the time after it. */
+	bool followed;
 	/* It counts in its buffers' active, and its writes in their ranges. */
 	bool active;
 
@@ -82,11 +113,17 @@ struct mfpga_event {
 	struct mfpga_memory *memory;
 	uint64_t staged_at;
 
-	/* A fill's pattern, or a launch's relocations and then its register writes. */
+	/* A fill's pattern, a copy's step, or a launch's relocations and then its register writes. */
 	void *payload;
 	unsigned int payload_count;
 	const char *kernel_name;
 };
+
+/* What can run anywhere runs at its buffer's home. */
+static inline void event_go_home(struct mfpga_event *event, const struct access *access)
+{
+	event->site = access->buffer->home ?: event->site;
+}
 
 uint64_t now_ns(void);
 
@@ -100,11 +137,19 @@ bool event_wait(struct mfpga_event *event, int64_t deadline);
 
 void graph_set_state(struct mfpga_event *event, enum event_state state);
 void graph_add_edge(struct mfpga_event *event, struct mfpga_event *other);
+void graph_unpark(struct mfpga_context *context);
 void graph_release(struct mfpga_event *event);
 void graph_entered_lane(struct mfpga_event *event);
 void graph_leave_to_thread(struct mfpga_event *event);
 void graph_fail(struct mfpga_event *event, int error);
 void graph_end(struct mfpga_event *event, int error);
+
+void failure_note(struct mfpga_event *event, int error, const struct site *site);
+void failure_settle(struct mfpga_event *event);
+
+int stand_in_append(struct mfpga_queue *queue, struct mfpga_event **event,
+		    struct mfpga_event *const *after);
+int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer);
 
 void work_run(struct mfpga_event *event);
 

@@ -4,14 +4,11 @@
  * ended, or is with the driver already and can be followed there, which costs no
  * wake-up in between.
  */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "event.h"
+#include "copy.h"
 #include "lane.h"
 #include "memory.h"
 #include "queue.h"
+#include "syncobj.h"
 
 static struct event_list *list_of(struct mfpga_event *event)
 {
@@ -56,20 +53,23 @@ void graph_set_state(struct mfpga_event *event, enum event_state state)
  */
 static unsigned int intolerable_host_writes(const struct mfpga_event *event)
 {
-	if (event->memory)
+	if (event->memory || copy_touches_foreign(event))
 		return WRITES_HOST_LATE;
 	return event->kind == WRITE ? WRITES_HOST | WRITES_HOST_LATE : 0;
 }
 
 static bool can_follow(const struct mfpga_event *event, const struct mfpga_event *other)
 {
-	if (!event->lane || other->state != IN_LANE || event->lane->site != other->lane->site ||
-	    other->host_writes & intolerable_host_writes(event))
+	if (other->state != IN_LANE || other->host_writes & intolerable_host_writes(event) ||
+	    event->edge_count + OWN_SYNCS > DRM_MFPGA_MAX_SYNCS)
+		return false;
+	/* Only a fence crosses boards, and only what has one is sure to end. */
+	if (event->kind == COPY || (event->lane && event->lane->fenced))
+		return other->lane->fenced;
+	if (!event->lane || other->lane->fenced || event->lane->site != other->lane->site)
 		return false;
 	/* The driver keeps a lane in order, so a waiting command would hold up its neighbours. */
-	if (!event->queue->in_order && event->lane != other->lane)
-		return false;
-	return event->edge_count <= DRM_MFPGA_MAX_SYNCS;
+	return event->queue->in_order || event->lane == other->lane;
 }
 
 static void unblock(struct edge *edge)
@@ -82,6 +82,7 @@ static void follow_if_possible(struct edge *edge)
 {
 	if (edge->blocks && can_follow(edge->owner, edge->other)) {
 		edge->owner->host_writes |= edge->other->host_writes;
+		edge->other->followed |= edge->other->lane->fenced;
 		unblock(edge);
 	}
 }
@@ -101,7 +102,7 @@ static void drop_edges(struct mfpga_event *event)
 			drop_edge(edge);
 }
 
-/* Fills the next of the edges that the event was made with. */
+/* Fills a free one of the edges that the event was made with. */
 void graph_add_edge(struct mfpga_event *event, struct mfpga_event *other)
 {
 	struct edge *edge = &event->edges[event->live_edges];
@@ -111,6 +112,8 @@ void graph_add_edge(struct mfpga_event *event, struct mfpga_event *other)
 			event->error = -ECANCELED;
 		return;
 	}
+	while (edge->other)
+		edge = event->edges + (edge - event->edges + 1) % event->edge_count;
 	*edge = (struct edge){ .owner = event, .other = other, .blocks = true };
 	LIST_INSERT_HEAD(&other->dependents, edge, link);
 	event->live_edges++;
@@ -122,6 +125,12 @@ void graph_release(struct mfpga_event *event)
 {
 	if (event->state == BLOCKED && (!event->blocking_edges || event->error))
 		graph_set_state(event, READY);
+}
+
+void graph_unpark(struct mfpga_context *context)
+{
+	while (!TAILQ_EMPTY(&context->parked))
+		graph_set_state(TAILQ_FIRST(&context->parked), READY);
 }
 
 void graph_entered_lane(struct mfpga_event *event)
@@ -142,8 +151,6 @@ void graph_leave_to_thread(struct mfpga_event *event)
 		event->edges[i].blocks = event->edges[i].other;
 	event->blocking_edges = event->live_edges;
 	event->lane = NULL;
-	graph_set_state(event, BLOCKED);
-	graph_release(event);
 }
 
 /* Makes a command end with the error; in the next context_run(), if it has not started. */
@@ -154,39 +161,39 @@ void graph_fail(struct mfpga_event *event, int error)
 		graph_set_state(event, READY);
 }
 
-static void describe_failure(struct mfpga_event *event)
-{
-	static const char *const names[] = {
-		[WRITE] = "a write", [READ] = "a read",		[COPY] = "a copy",
-		[FILL] = "a fill",   [LAUNCH] = "a launch of ",
-	};
-	char text[MESSAGE_SIZE];
-
-	if (event->queue)
-		snprintf(text, sizeof(text), "%s%s on board %s failed: %s", names[event->kind],
-			 event->kernel_name ?: "", event->queue->site->board->slot,
-			 error_cause(event->error));
-	else
-		snprintf(text, sizeof(text), "the host ended an event with: %s",
-			 strerrordesc_np(-event->error) ?: "an unknown error");
-	event->message = strdup(text);
-}
-
 static void release_buffers(struct mfpga_event *event)
 {
 	for (unsigned int i = 0; i < event->access_count; i++) {
 		const struct access *access = &event->accesses[i];
 
 		/* A command that was not ordered after this one may have fetched the old bytes. */
-		if (event->active && access->writes) {
+		if (event->active && access->writes && !event->followed)
 			buffer_set_valid(access->buffer, access->offset, access->size,
-					 site_bit(event->queue->site));
-			access->buffer->doubtful |= event->error != 0;
-		}
+					 site_bit(event->site));
+		access->buffer->doubtful |= event->error != 0;
 		access->buffer->active -= event->active;
+		access->buffer->commands--;
 		buffer_put(access->buffer);
 	}
 	memory_put(event->memory);
+}
+
+static void tell_whole(const struct mfpga_event *part)
+{
+	struct mfpga_event *whole = part->whole;
+	uint64_t *started = &whole->times[MFPGA_TIME_STARTED];
+
+	if (whole->last_step == part)
+		whole->last_step = NULL;
+	if (whole->kind == COPY && !*started)
+		*started = part->times[MFPGA_TIME_STARTED];
+	whole->parts--;
+	if (part->error) {
+		failure_note(whole, part->error, part->culprit);
+		graph_fail(whole, -ECANCELED);
+	}
+	if (!whole->parts && whole->state == PARKED)
+		graph_set_state(whole, READY);
 }
 
 void graph_end(struct mfpga_event *event, int error)
@@ -196,7 +203,7 @@ void graph_end(struct mfpga_event *event, int error)
 
 	event->error = event->error ?: error;
 	if (event->error)
-		describe_failure(event);
+		failure_settle(event);
 	if (event->times[MFPGA_TIME_QUEUED] && !event->times[MFPGA_TIME_ENDED])
 		event->times[MFPGA_TIME_ENDED] = now_ns();
 	graph_set_state(event, ENDED);
@@ -210,6 +217,12 @@ void graph_end(struct mfpga_event *event, int error)
 			graph_release(edge->owner);
 	}
 
+	if (event->kind == COPY)
+		copy_step_ended(event);
+	if (event->whole)
+		tell_whole(event);
+	syncobj_put(event->fence);
+	syncobj_put(event->awaited);
 	release_buffers(event);
 	if (event->queue)
 		queue_command_ended(event);

@@ -182,7 +182,7 @@ int kernel_choose_instance(const struct mfpga_kernel *kernel, const struct site 
 	return __builtin_ctzll(instances);
 }
 
-/* Fills word_count writes, and buffer_count relocations without handles and accesses. */
+/* Fills word_count writes, and buffer_count accesses and relocations without targets. */
 int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info *instance,
 		    struct drm_mfpga_write *writes, struct drm_mfpga_reloc *relocs,
 		    struct access *accesses)
@@ -195,8 +195,7 @@ int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info 
 			return fail(-EINVAL, "argument %s of kernel %s is not set", arg->name,
 				    instance->name);
 		if (arg->access) {
-			*relocs++ = (struct drm_mfpga_reloc){ arg->reg, 0,
-							      (int64_t)value->access.offset };
+			*relocs++ = (struct drm_mfpga_reloc){ arg->reg };
 			*accesses++ = value->access;
 			continue;
 		}

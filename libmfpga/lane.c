@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Lanes. All are long-running, because a kernel may take hours. Their progress is
- * read from the status page, without a system call.
+ * Lanes. They are long-running, because a kernel may take hours, except those of
+ * fenced queues and of copies. Their progress is read from the status page, without
+ * a system call.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "lane.h"
 #include "memory.h"
 #include "queue.h"
+#include "syncobj.h"
 
 #define STAGING_SIZE (UINT64_C(2) * 1024 * 1024)
 #define STAGING_ALIGNMENT 64
@@ -28,36 +30,53 @@ static int map(const struct lane *lane, size_t size, int protection, uint64_t of
 	return 0;
 }
 
-int lane_create(struct mfpga_queue *queue, uint32_t type, uint32_t engine, struct lane **result)
+static int open_queue(struct lane *lane)
 {
 	struct drm_mfpga_queue_create args = {
-		.engine_type = type,
-		.engine_index = engine,
-		.flags = DRM_MFPGA_QUEUE_LONG_RUNNING | DRM_MFPGA_QUEUE_EVENTFD,
-		.timeout_ms = type == DRM_MFPGA_ENGINE_COMPUTE ? queue->timeout_ms : 0,
-		.eventfd = queue->context->eventfd,
+		.engine_type = lane->type,
+		.engine_index = lane->engine,
+		.flags = DRM_MFPGA_QUEUE_EVENTFD |
+			 (lane->fenced ? 0 : DRM_MFPGA_QUEUE_LONG_RUNNING),
+		.timeout_ms = lane->type == DRM_MFPGA_ENGINE_COMPUTE ? lane->queue->timeout_ms : 0,
+		.eventfd = lane->queue->context->eventfd,
 	};
-	struct lane *lane = calloc(1, sizeof(*lane));
 	void *status = NULL;
-	int ret;
+	int ret = board_ioctl(lane->site->board, QUEUE_CREATE, &args);
 
-	if (!lane)
-		return fail_no_memory();
-	lane->queue = queue;
-	lane->site = queue->site;
-	lane->engine = engine;
-	TAILQ_INIT(&lane->commands);
-	TAILQ_INIT(&lane->stalled);
-
-	ret = board_ioctl(lane->site->board, QUEUE_CREATE, &args);
 	ret = ret ?: map(lane, sizeof(*lane->status), PROT_READ, args.status_offset, &status);
 	lane->id = args.id;
 	lane->status = status;
+	return ret;
+}
+
+/* Finds one of a queue's lanes, which is made on first use. */
+int lane_get(struct mfpga_queue *queue, struct site *site, uint32_t type, uint32_t engine,
+	     bool fenced, struct lane **result)
+{
+	struct lane *lane;
+	int ret;
+
+	LIST_FOREACH(lane, &queue->lanes, queue_link) {
+		if (lane->type == type && lane->site == site && lane->engine == engine &&
+		    lane->fenced == fenced) {
+			*result = lane;
+			return 0;
+		}
+	}
+
+	lane = malloc(sizeof(*lane));
+	if (!lane)
+		return fail_no_memory();
+	*lane = (struct lane){ queue, site, .type = type, .engine = engine, .fenced = fenced };
+	TAILQ_INIT(&lane->commands);
+	TAILQ_INIT(&lane->stalled);
+	ret = open_queue(lane);
 	if (ret) {
 		lane_free(lane);
-		return fail(ret, "cannot make a queue on board %s: %s", queue->site->board->slot,
+		return fail(ret, "cannot make a queue on board %s: %s", site->board->slot,
 			    error_cause(ret));
 	}
+	LIST_INSERT_HEAD(&queue->lanes, lane, queue_link);
 	*result = lane;
 	return 0;
 }
@@ -145,6 +164,22 @@ static bool has_room_for_job(const struct lane *lane)
 	return !oldest || lane->numbered - oldest->job + 1 < DRM_MFPGA_QUEUE_DEPTH;
 }
 
+/* Gives a command a place for its fence, and its site a sight of those that it follows. */
+static int prepare_fences(struct mfpga_event *event)
+{
+	struct site *site = event->lane->site;
+	int ret = event->fence ? 0 : syncobj_get(event->context, site, &event->fence);
+
+	for (unsigned int i = 0; !ret && i < event->edge_count; i++) {
+		const struct mfpga_event *other = event->edges[i].other;
+
+		ret = other ? syncobj_share(other->fence, site) : 0;
+		if (ret == -ENOLINK)
+			failure_note(event, ret, other->lane->site);
+	}
+	return ret;
+}
+
 /* Returns 0, -EAGAIN if there is no room for now, or another negative errno. */
 static int enter(struct lane *lane, struct mfpga_event *event)
 {
@@ -158,7 +193,9 @@ static int enter(struct lane *lane, struct mfpga_event *event)
 			return -EAGAIN;
 	}
 	if (!batch_merge(event)) {
-		ret = has_room_for_job(lane) ? batch_add(event) : -EAGAIN;
+		if (!has_room_for_job(lane))
+			return -EAGAIN;
+		ret = (lane->fenced ? prepare_fences(event) : 0) ?: batch_add(event);
 		if (ret)
 			return ret;
 	}
@@ -197,7 +234,8 @@ static bool end_command(struct lane *lane, struct mfpga_event *event, uint64_t c
 
 	if (event->job <= completed) {
 		error = result->error;
-		event->times[MFPGA_TIME_STARTED] = result->start_ns;
+		event->times[MFPGA_TIME_STARTED] = event->times[MFPGA_TIME_STARTED] ?:
+							   result->start_ns;
 		event->times[MFPGA_TIME_ENDED] = result->end_ns;
 	} else if (event->job > lane->sent && lane->site->error) {
 		error = lane->site->error;
@@ -206,7 +244,7 @@ static bool end_command(struct lane *lane, struct mfpga_event *event, uint64_t c
 	}
 
 	/* What it followed has ended too, but must be reaped first. */
-	if (!error && event->live_edges)
+	if (event->parts || (!error && event->live_edges))
 		return false;
 
 	if (is_staged(event)) {
@@ -221,7 +259,7 @@ static bool end_command(struct lane *lane, struct mfpga_event *event, uint64_t c
 /* Ends the commands whose jobs have ended. Returns whether there were any. */
 bool lane_reap(struct lane *lane)
 {
-	uint64_t completed = __atomic_load_n(&lane->status->completed, __ATOMIC_ACQUIRE);
+	uint64_t completed = lane_completed(lane);
 	struct mfpga_event *event;
 	bool reaped = false;
 	int ret;
@@ -236,6 +274,9 @@ bool lane_reap(struct lane *lane)
 	if (TAILQ_EMPTY(&lane->commands)) {
 		LIST_REMOVE(lane, link);
 		lane->busy = false;
+		/* The numbers of jobs that a failed board never took are used again. */
+		lane->numbered = lane->sent;
+		lane->open_job = 0;
 	}
 	return reaped;
 }
@@ -244,13 +285,14 @@ bool lane_reap(struct lane *lane)
 int lane_wait(struct mfpga_event *event, int64_t deadline)
 {
 	struct drm_mfpga_wait args = { event->lane->id, 0, event->job, deadline };
+	const struct site *site = event->lane->site;
 	struct mfpga_queue *queue = event->queue;
 	int ret;
 
 	queue->waiters++;
 	threads_take_over(queue->context, queue);
 	context_unlock(queue->context);
-	ret = board_ioctl(queue->site->board, WAIT, &args);
+	ret = board_ioctl(site->board, WAIT, &args);
 	context_lock(queue->context);
 	if (!--queue->waiters && queue->closing)
 		pthread_cond_broadcast(&queue->context->changed);

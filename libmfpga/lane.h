@@ -7,11 +7,17 @@
 /* Unregistered reads and writes up to this size are staged, and so need no thread. */
 #define MAX_STAGED (UINT64_C(64) * 1024)
 
+/* Beside its waits for other jobs: for a sync file, and for its own fence. */
+#define OWN_SYNCS 2
+
 /* One of the driver's queues, and the commands of a library queue that run on it. */
 struct lane {
 	struct mfpga_queue *queue;
 	struct site *site;
+	LIST_ENTRY(lane) queue_link;
+	uint32_t type;
 	uint32_t engine;
+	bool fenced;
 	uint32_t id;
 	const struct drm_mfpga_queue_status *status;
 
@@ -46,7 +52,8 @@ struct job {
 	int error;
 };
 
-int lane_create(struct mfpga_queue *queue, uint32_t type, uint32_t engine, struct lane **result);
+int lane_get(struct mfpga_queue *queue, struct site *site, uint32_t type, uint32_t engine,
+	     bool fenced, struct lane **result);
 void lane_free(struct lane *lane);
 int lane_add(struct mfpga_event *event);
 bool lane_reap(struct lane *lane);
@@ -60,9 +67,14 @@ static inline bool lane_has_sent(const struct mfpga_event *event)
 	return event->state == IN_LANE && event->job <= event->lane->sent;
 }
 
+static inline uint64_t lane_completed(const struct lane *lane)
+{
+	return __atomic_load_n(&lane->status->completed, __ATOMIC_ACQUIRE);
+}
+
 bool batch_merge(struct mfpga_event *event);
 int batch_add(struct mfpga_event *event);
 void batch_cancel(struct lane *lane);
-void batch_send(struct site *site);
+void batch_send(struct mfpga_context *context);
 
 #endif

@@ -11,11 +11,13 @@ int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsign
 {
 	struct mfpga_queue *made;
 
-	if (flags & ~(MFPGA_QUEUE_OUT_OF_ORDER | MFPGA_QUEUE_PROFILE))
+	if (flags & ~(MFPGA_QUEUE_OUT_OF_ORDER | MFPGA_QUEUE_PROFILE | MFPGA_QUEUE_FENCED))
 		return fail(-EINVAL, "unknown queue flags %#x", flags);
-	if (board >= context->site_count)
-		return fail(-ENODEV, "the context has %u boards, so none with index %u",
-			    context->site_count, board);
+	if (flags & MFPGA_QUEUE_FENCED && timeout_ms > DRM_MFPGA_FENCED_TIMEOUT_MS)
+		return fail(-EINVAL, "a launch on a fenced queue may run for %d ms, not %u",
+			    DRM_MFPGA_FENCED_TIMEOUT_MS, timeout_ms);
+	if (context_check_board(context, board))
+		return -ENODEV;
 	made = calloc(1, sizeof(*made));
 	if (!made)
 		return fail_no_memory();
@@ -23,6 +25,7 @@ int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsign
 	made->site = &context->sites[board];
 	made->in_order = !(flags & MFPGA_QUEUE_OUT_OF_ORDER);
 	made->profile = flags & MFPGA_QUEUE_PROFILE;
+	made->fenced = flags & MFPGA_QUEUE_FENCED;
 	made->timeout_ms = timeout_ms;
 	TAILQ_INIT(&made->commands);
 
@@ -37,6 +40,7 @@ int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsign
 void mfpga_queue_free(struct mfpga_queue *queue)
 {
 	struct mfpga_context *context = queue ? queue->context : NULL;
+	struct lane *lane;
 
 	if (!queue)
 		return;
@@ -47,46 +51,55 @@ void mfpga_queue_free(struct mfpga_queue *queue)
 		pthread_cond_wait(&context->changed, &context->lock);
 
 	LIST_REMOVE(queue, link);
-	for (unsigned int i = 0; i < MAX_LANES; i++)
-		if (queue->lanes[i])
-			lane_free(queue->lanes[i]);
+	while ((lane = LIST_FIRST(&queue->lanes))) {
+		LIST_REMOVE(lane, queue_link);
+		lane_free(lane);
+	}
 	if (queue->failed)
 		event_put(queue->failed);
 	context_unlock(context);
 	free(queue);
 }
 
-/* Has the command run in one of the queue's lanes, which is made on first use. */
-int queue_use_lane(struct mfpga_queue *queue, unsigned int index, struct mfpga_event *event)
+/* Finds the queue's lane for one type of a site's DMA engines. */
+int queue_dma_lane(struct mfpga_queue *queue, struct site *site, uint32_t type, bool fenced,
+		   struct lane **lane)
 {
-	const uint32_t *engines = queue->site->board->info.engines;
-	struct lane **lane = &queue->lanes[index];
-	int ret = 0;
-
-	if (!*lane && index < FIRST_COMPUTE_LANE)
-		ret = lane_create(queue, index, queue->turn % engines[index], lane);
-	else if (!*lane)
-		ret = lane_create(queue, DRM_MFPGA_ENGINE_COMPUTE, index - FIRST_COMPUTE_LANE,
-				  lane);
-	event->lane = *lane;
-	return ret;
+	return lane_get(queue, site, type, queue->turn % site->board->info.engines[type], fenced,
+			lane);
 }
 
-/* The event has an edge for each of @after, and one to spare. */
+static void adopt(struct mfpga_queue *queue, struct mfpga_event *event, uint64_t number)
+{
+	event->queue = queue;
+	event->number = number;
+	queue->held++;
+	queue->context->held++;
+}
+
+/* The part waits for nothing yet. */
+void queue_insert_part(struct mfpga_event *whole, struct mfpga_event *part)
+{
+	adopt(whole->queue, part, whole->number);
+	TAILQ_INSERT_BEFORE(whole, part, queue_link);
+	part->whole = whole;
+	whole->parts++;
+}
+
+/* The event has an edge for each of @after, and its own. */
 void queue_append(struct mfpga_queue *queue, struct mfpga_event *event,
 		  struct mfpga_event *const *after)
 {
 	struct mfpga_event *previous = TAILQ_LAST(&queue->commands, event_list);
 
-	for (unsigned int i = 0; i < event->access_count; i++)
+	for (unsigned int i = 0; i < event->access_count; i++) {
 		event->accesses[i].buffer->refs++;
+		event->accesses[i].buffer->commands++;
+	}
 	if (event->memory)
 		event->memory->refs++;
-	event->queue = queue;
-	event->number = ++queue->numbered;
+	adopt(queue, event, ++queue->numbered);
 	TAILQ_INSERT_TAIL(&queue->commands, event, queue_link);
-	queue->held++;
-	queue->context->held++;
 
 	if (queue->context->closing || (queue->in_order && queue->failed))
 		event->error = -ECANCELED;
@@ -104,7 +117,7 @@ void queue_command_ended(struct mfpga_event *event)
 
 	TAILQ_REMOVE(&queue->commands, event, queue_link);
 	event->queue = NULL;
-	if (!event->error ||
+	if (!event->error || event->whole ||
 	    (queue->failed && (queue->failed->error != -ECANCELED || event->error == -ECANCELED)))
 		return;
 	if (queue->failed)
@@ -160,22 +173,22 @@ void mfpga_queue_flush(struct mfpga_queue *queue)
 	context_unlock(queue->context);
 }
 
-/* A launch whose bytes a thread is fetching has not started either. */
 void queue_fail_held(struct mfpga_queue *queue, int error)
 {
 	struct mfpga_event *event;
 
 	TAILQ_FOREACH(event, &queue->commands, queue_link)
-		if (event->state < RUNNING || (event->state == RUNNING && event->lane))
+		if (event->state < RUNNING)
 			graph_fail(event, error);
 }
 
 void queue_cancel(struct mfpga_queue *queue)
 {
+	struct lane *lane;
+
 	queue_fail_held(queue, -ECANCELED);
-	for (unsigned int i = 0; i < MAX_LANES; i++)
-		if (queue->lanes[i])
-			lane_cancel(queue->lanes[i]);
+	LIST_FOREACH(lane, &queue->lanes, queue_link)
+		lane_cancel(lane);
 }
 
 void mfpga_queue_cancel(struct mfpga_queue *queue)

@@ -4,10 +4,6 @@
 
 #include "event.h"
 
-/* A queue's lanes are indexed by DMA engine type, and from here on by kernel. */
-#define FIRST_COMPUTE_LANE DRM_MFPGA_ENGINE_COMPUTE
-#define MAX_LANES (FIRST_COMPUTE_LANE + MFPGA_DESC_MAX_KERNELS)
-
 struct mfpga_queue {
 	struct mfpga_context *context;
 	LIST_ENTRY(mfpga_queue) link;
@@ -16,9 +12,10 @@ struct mfpga_queue {
 	unsigned int turn;
 	bool in_order;
 	bool profile;
+	bool fenced;
 	unsigned int timeout_ms;
 
-	/* Those that have not ended, oldest first. */
+	/* Those that have not ended, oldest first. A command comes right after its parts. */
 	struct event_list commands;
 	uint64_t numbered;
 	unsigned int held;
@@ -28,10 +25,13 @@ struct mfpga_queue {
 	/* Threads that wait on one of its lanes without the lock. */
 	unsigned int waiters;
 	bool closing;
-	struct lane *lanes[MAX_LANES];
+	/* Copies and shared buffers give it lanes on other sites too. */
+	LIST_HEAD(, lane) lanes;
 };
 
-int queue_use_lane(struct mfpga_queue *queue, unsigned int index, struct mfpga_event *event);
+int queue_dma_lane(struct mfpga_queue *queue, struct site *site, uint32_t type, bool fenced,
+		   struct lane **lane);
+void queue_insert_part(struct mfpga_event *whole, struct mfpga_event *part);
 void queue_append(struct mfpga_queue *queue, struct mfpga_event *event,
 		  struct mfpga_event *const *after);
 void queue_command_ended(struct mfpga_event *event);

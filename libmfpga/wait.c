@@ -18,6 +18,10 @@ uint64_t now_ns(void)
 /* Returns the command of the event's queue that its waiter can best attend to. */
 static struct mfpga_event *next_step(struct mfpga_event *event)
 {
+	/* A command that has failed may still have parts under way. */
+	while (event->parts && lane_has_sent(event) && event->job <= lane_completed(event->lane))
+		event = TAILQ_PREV(event, event_list, queue_link);
+
 	if (lane_has_sent(event))
 		return event;
 	if (event->queue && event->queue->in_order)

@@ -147,6 +147,31 @@ const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int ind
 const char *mfpga_board_kernel_arg(const struct mfpga_board *board, unsigned int index,
 				   unsigned int arg);
 
+/**
+ * enum mfpga_route - How bytes get from one board's memory to another's
+ * @MFPGA_ROUTE_ON_BOARD: They are the same board, and it copies by itself.
+ * @MFPGA_ROUTE_PEER: Over PCIe, from one board straight to the other.
+ * @MFPGA_ROUTE_HOST: Through host memory.
+ *
+ * More routes may be added.
+ */
+enum mfpga_route {
+	MFPGA_ROUTE_ON_BOARD,
+	MFPGA_ROUTE_PEER,
+	MFPGA_ROUTE_HOST,
+};
+
+/**
+ * mfpga_board_route() - Tell how copies go from one board to another
+ * @from: A board.
+ * @to: A board, which may be the same. Neither is claimed.
+ * @reason: Returns why, as a line of text that is never freed; unless it is NULL.
+ *
+ * Return: An &enum mfpga_route, or a negative errno.
+ */
+int mfpga_board_route(const struct mfpga_board *from, const struct mfpga_board *to,
+		      const char **reason);
+
 /* Keep the same user's other processes off the boards. */
 #define MFPGA_CONTEXT_EXCLUSIVE (1U << 0)
 
@@ -202,6 +227,39 @@ int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfp
  * @buffer: The buffer.
  */
 void mfpga_buffer_free(struct mfpga_buffer *buffer);
+
+/**
+ * mfpga_buffer_size() - Get the size of a buffer
+ * @buffer: The buffer.
+ *
+ * Return: Its bytes.
+ */
+uint64_t mfpga_buffer_size(const struct mfpga_buffer *buffer);
+
+/**
+ * mfpga_buffer_export() - Share a buffer as a dma-buf
+ * @buffer: The buffer.
+ * @board: As for mfpga_context_board(). This board becomes the buffer's *home*,
+ *	unless the buffer is shared already. The call waits until its bytes are there.
+ *
+ * Any board can still use the buffer. Commands read what is in the dma-buf when they
+ * run, and what they write is in it when they have ended.
+ *
+ * Return: A new descriptor, which is closed on exec; -EBUSY if the buffer is not
+ * shared yet and commands on it have not ended; or another negative errno.
+ */
+int mfpga_buffer_export(struct mfpga_buffer *buffer, unsigned int board);
+
+/**
+ * mfpga_buffer_import() - Use a dma-buf as a buffer
+ * @context: The context.
+ * @fd: Any dma-buf, of a board or of another driver. It stays the caller's.
+ * @buffer: Returns the buffer. If the context has it already, this is the same
+ *	object, which must then be freed once more.
+ *
+ * Return: 0, -EBADF if @fd is not a dma-buf, or another negative errno.
+ */
+int mfpga_buffer_import(struct mfpga_context *context, int fd, struct mfpga_buffer **buffer);
 
 /* The boards only read the memory, so it need not be writable. */
 #define MFPGA_MEMORY_READ_ONLY (1U << 0)
@@ -304,6 +362,11 @@ int mfpga_kernel_set_buffer(struct mfpga_kernel *kernel, const char *name,
 #define MFPGA_QUEUE_OUT_OF_ORDER (1U << 0)
 /* Time each command by itself. Otherwise neighbours may run, and be timed, as one. */
 #define MFPGA_QUEUE_PROFILE (1U << 1)
+/*
+ * Commands have fences, so a launch may run for 10 s at most. The driver then orders
+ * them across boards, and other users of a shared buffer wait for them.
+ */
+#define MFPGA_QUEUE_FENCED (1U << 2)
 
 /**
  * mfpga_queue_create() - Make a queue of commands for one board
@@ -311,7 +374,7 @@ int mfpga_kernel_set_buffer(struct mfpga_kernel *kernel, const char *name,
  * @board: As for mfpga_context_board().
  * @flags: MFPGA_QUEUE_* flags.
  * @timeout_ms: How long a launch may run before it fails with -ETIMEDOUT, or 0
- *	for any time.
+ *	for as long as the queue allows.
  * @queue: Returns the queue.
  *
  * By default each command waits for the one before it. When one fails, those after
@@ -386,8 +449,8 @@ int mfpga_enqueue_read(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 		       struct mfpga_event **event);
 
 /**
- * mfpga_enqueue_copy() - Copy from a buffer to a buffer, through host memory
- * @queue: The queue, whose board receives the bytes.
+ * mfpga_enqueue_copy() - Copy from a buffer to a buffer, by the best route
+ * @queue: The queue. Its board receives the bytes, unless @to is shared.
  * @to: The buffer to write.
  * @to_offset: Any byte of it.
  * @from: The buffer to read. It may be @to, if the ranges do not overlap.
@@ -430,6 +493,19 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
  */
 int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 			 struct mfpga_event *const *after, struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_wait() - Wait for a sync file
+ * @queue: The queue. Even if it is out of order, later writes and fills wait too.
+ * @sync_file: From any process or driver. It stays the caller's. If its fence has
+ *	an error, the command fails with -ECANCELED.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_wait(struct mfpga_queue *queue, int sync_file, struct mfpga_event *const *after,
+		       struct mfpga_event **event);
 
 /**
  * mfpga_write() - mfpga_enqueue_write(), then mfpga_queue_finish()
@@ -493,6 +569,19 @@ void mfpga_event_free(struct mfpga_event *event);
  * Return: 0 if it has succeeded, -EINPROGRESS if it has not ended, or its error.
  */
 int mfpga_event_wait(struct mfpga_event *event, int64_t timeout_ns);
+
+/**
+ * mfpga_event_export() - Get a sync file for an event
+ * @event: An event that has ended, or that of a command on a fenced queue.
+ *
+ * The sync file signals when the board has done the command, and carries its error.
+ * Only a command that the driver has can have one, so this flushes.
+ *
+ * Return: A new descriptor, which is closed on exec; -EINVAL if the event has no
+ * fence; -EAGAIN if the library is still holding the command; the event's error if
+ * it has failed already; or another negative errno.
+ */
+int mfpga_event_export(struct mfpga_event *event);
 
 /**
  * typedef mfpga_callback - Told that an event has ended

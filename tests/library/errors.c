@@ -15,7 +15,7 @@ static void bad_arguments(void **state)
 	refused(EINVAL, "at least one byte", mfpga_buffer_create(context, 0, &other));
 	refused(ENOSPC, "fits no board", mfpga_buffer_create(context, 17 * GIB, &other));
 	refused(ENODEV, "has 4 boards", mfpga_queue_create(context, 4, 0, 0, &queue));
-	refused(EINVAL, "flags", mfpga_queue_create(context, 0, 4, 0, &queue));
+	refused(EINVAL, "flags", mfpga_queue_create(context, 0, 8, 0, &queue));
 	refused(ERANGE, "51 bytes at offset 50", mfpga_write(queues[0], buffer, 50, data, 51));
 	refused(ERANGE, "do not fit", mfpga_read(queues[0], buffer, UINT64_MAX, data, 2));
 	refused(EINVAL, "NULL", mfpga_write(queues[0], buffer, 0, NULL, 1));

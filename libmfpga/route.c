@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/* Which engines carry a copy, and why. */
+#include "lane.h"
+#include "route.h"
+
+#define TO_BOARD DRM_MFPGA_ENGINE_TO_BOARD
+#define FROM_BOARD DRM_MFPGA_ENGINE_FROM_BOARD
+#define ON_BOARD DRM_MFPGA_ENGINE_ON_BOARD
+
+/* Moving a buffer of this size into the aperture costs no more than a few steps do. */
+#define SMALL_BUFFER (UINT64_C(256) * 1024)
+
+/* Returns an &enum drm_mfpga_reach_type or a negative errno. */
+static int ask_reach(const struct mfpga_board *board, const struct mfpga_board *other)
+{
+	struct drm_mfpga_reach args = { .fd = other->fd };
+
+	return board_ioctl(board, REACH, &args) ?: (int)args.reach;
+}
+
+static int explain(const struct mfpga_board *board, int pull, int push, const char **reason)
+{
+	if (pull == DRM_MFPGA_REACH_OWN && board->info.engines[ON_BOARD]) {
+		*reason = "the board has an engine for copies within its memory";
+		return MFPGA_ROUTE_ON_BOARD;
+	}
+	if (pull == DRM_MFPGA_REACH_PEER || push == DRM_MFPGA_REACH_PEER) {
+		*reason = pull == DRM_MFPGA_REACH_PEER ?
+				  "the destination reads from the source's memory BAR" :
+				  "the source writes to the destination's memory BAR";
+		return MFPGA_ROUTE_PEER;
+	}
+
+	if (pull == DRM_MFPGA_REACH_OWN)
+		*reason = "the board has no engine for copies within its memory";
+	else if (pull == DRM_MFPGA_REACH_NO_APERTURE && push == DRM_MFPGA_REACH_NO_APERTURE)
+		*reason = "neither board has a memory BAR";
+	else if (pull == DRM_MFPGA_REACH_NO_P2PDMA || push == DRM_MFPGA_REACH_NO_P2PDMA)
+		*reason = "the kernel was built without CONFIG_PCI_P2PDMA";
+	else
+		*reason = "the kernel allows no peer-to-peer traffic over the bridges between them";
+	return MFPGA_ROUTE_HOST;
+}
+
+int mfpga_board_route(const struct mfpga_board *from, const struct mfpga_board *to,
+		      const char **reason)
+{
+	int pull = ask_reach(to, from), push = ask_reach(from, to);
+	const char *unwanted;
+
+	if (pull < 0 || push < 0) {
+		/* A board that is gone says so itself, and the other says -ENOLINK. */
+		int ret = pull == -ENODEV || push == -ENODEV ? -ENODEV : MIN(pull, push);
+
+		return fail(ret, "cannot find the route from board %s to %s: %s", from->slot,
+			    to->slot, error_cause(ret));
+	}
+	return explain(from, pull, push, reason ?: &unwanted);
+}
+
+/* If a board does not answer, the copy will find out what is wrong with it. */
+static bool reaches(struct site *site, const struct site *other)
+{
+	if (!(site->asked & site_bit(other))) {
+		int reach = ask_reach(site->board, other->board);
+
+		site->asked |= reach >= 0 ? site_bit(other) : 0;
+		site->reached |= reach == DRM_MFPGA_REACH_PEER ? site_bit(other) : 0;
+	}
+	return site->reached & site_bit(other);
+}
+
+bool route_is_peer(struct site *from, struct site *to)
+{
+	return reaches(to, from) || reaches(from, to);
+}
+
+static struct way direct(struct site *site, uint32_t type)
+{
+	return (struct way){ { { site, type } } };
+}
+
+static struct way staged(struct site *from, struct site *to)
+{
+	return (struct way){ { { from, FROM_BOARD }, { to, TO_BOARD } }, from, RELAY_HOST };
+}
+
+static struct way within_board(const struct end *from, const struct end *to)
+{
+	const struct drm_mfpga_info *info = &to->site->board->info;
+
+	/* They would evict each other for every chunk, so the source stays in host memory. */
+	if (from->buffer != to->buffer && from->buffer->size + to->buffer->size > info->memory_size)
+		return direct(to->site, TO_BOARD);
+	return info->engines[ON_BOARD] ? direct(to->site, ON_BOARD) : staged(to->site, to->site);
+}
+
+static bool has_windows(const struct end *end)
+{
+	const struct drm_mfpga_info *info = &end->site->board->info;
+	uint64_t windows = RELAY_SLOTS * relay_slot_size(end->site, RELAY_WINDOW);
+
+	return info->engines[ON_BOARD] && end->buffer->size + windows <= info->memory_size;
+}
+
+/* Whether a peer should address the buffer itself, which takes it to the aperture. */
+static bool suits_aperture(const struct mfpga_event *command, const struct end *end)
+{
+	const uint64_t size = end->buffer->size, aperture = end->site->board->info.aperture_size;
+	/* Other commands may hold it where it is, and their jobs may yet move it. */
+	bool in_use = end->buffer->active > command->active;
+	uint32_t place;
+
+	if (size > aperture)
+		return false;
+	if (!has_windows(end))
+		return true;
+	if (in_use)
+		batch_send(command->context);
+	place = buffer_info(end->buffer, end->site).place;
+	if (place == DRM_MFPGA_PLACE_APERTURE || in_use)
+		return place == DRM_MFPGA_PLACE_APERTURE;
+	return size <=
+	       (place == DRM_MFPGA_PLACE_DDR ? MIN(SMALL_BUFFER, aperture / 4) : aperture / 4);
+}
+
+static struct way between_boards(const struct mfpga_event *command, const struct end *from,
+				 const struct end *to)
+{
+	struct site *source = from->site, *target = to->site;
+
+	if (reaches(target, source)) {
+		if (suits_aperture(command, from))
+			return direct(target, TO_BOARD);
+		if (has_windows(from))
+			return (struct way){ { { source, ON_BOARD }, { target, TO_BOARD } },
+					     source,
+					     RELAY_WINDOW };
+	}
+	if (reaches(source, target)) {
+		if (suits_aperture(command, to))
+			return direct(source, FROM_BOARD);
+		if (has_windows(to))
+			return (struct way){ { { source, FROM_BOARD }, { target, ON_BOARD } },
+					     target,
+					     RELAY_WINDOW };
+	}
+	return staged(source, target);
+}
+
+struct way route_choose(const struct mfpga_event *command, const struct end *from,
+			const struct end *to)
+{
+	bool from_far = buffer_is_far(from->buffer), to_far = buffer_is_far(to->buffer);
+	struct site *site = command->site;
+
+	if (from_far && to_far)
+		return (struct way){ { { site, TO_BOARD }, { site, FROM_BOARD } },
+				     site,
+				     RELAY_DDR };
+	if (from_far)
+		return direct(to->site, TO_BOARD);
+	if (to_far)
+		return direct(from->site, FROM_BOARD);
+	return from->site == to->site ? within_board(from, to) : between_boards(command, from, to);
+}
