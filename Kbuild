@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m += driver/
-obj-$(MFPGA_TESTS) += tests/modules/
+obj-$(MFPGA_TESTS) += tests/modules/ tests/modules/importer/

@@ -14,6 +14,8 @@
 
 static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 {
+	int error = READ_ONCE(mdev->sched.error);
+
 	for (int type = 0; type < MFPGA_ENGINE_TYPES; type++)
 		info->engines[type] = mdev->engine_count[type];
 	info->memory_size = mdev->memory.size;
@@ -24,7 +26,7 @@ static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 	info->resets = READ_ONCE(mdev->resets);
 	if (READ_ONCE(mdev->sched.hung_kernels))
 		info->flags |= DRM_MFPGA_INFO_HUNG;
-	if (READ_ONCE(mdev->sched.error))
+	if (error && error != -ECONNRESET)
 		info->flags |= DRM_MFPGA_INFO_FAILED;
 	if (mdev->bridge.polled)
 		info->flags |= DRM_MFPGA_INFO_DMA_POLLED;
@@ -52,6 +54,10 @@ static int mfpga_ioctl_dev_query(struct drm_device *drm, void *data, struct drm_
 	struct mfpga_device *mdev = to_mfpga_device(drm);
 	struct drm_mfpga_dev_query *args = data;
 	struct drm_mfpga_info info = {};
+
+	/* Whoever has seen a job fail because of the removal finds the board gone. */
+	if (READ_ONCE(mdev->sched.leaving))
+		return -ENODEV;
 
 	switch (args->type) {
 	case DRM_MFPGA_QUERY_INFO:

@@ -25,11 +25,18 @@ foreach name : [
 	'copies',
 	'counts',
 	'descriptions',
+	'exports',
 	'faults',
+	'foreign',
 	'huge',
+	'importers',
 	'jobs',
 	'model',
+	'on_board',
+	'peers',
+	'reset',
 	'unbind',
+	'vivid',
 ]
 	executable(
 		name,

@@ -3,6 +3,7 @@
 
 import sys
 import traceback
+import unittest
 
 
 def cases(table):
@@ -24,6 +25,8 @@ def run(namespace):
             try:
                 test(*args)
                 print(f"ok {number} {name[5:]}{case}", flush=True)
+            except unittest.SkipTest as reason:
+                print(f"ok {number} {name[5:]}{case} # SKIP {reason}", flush=True)
             except Exception:
                 failures += 1
                 print("# " + traceback.format_exc().rstrip().replace("\n", "\n# "))

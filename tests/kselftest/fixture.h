@@ -97,6 +97,15 @@ static inline bool round_trip_works(int fd)
 	return works;
 }
 
+/* Resets a board while the driver has it. */
+static inline void reset_board(unsigned int board)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/reset", lab_slot(board));
+	must(lab_write_file(path, "1"));
+}
+
 /* Returns a child's wait status. */
 static inline int reap(pid_t child)
 {

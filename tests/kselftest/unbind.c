@@ -130,7 +130,6 @@ TEST_F(unbound, a_stuck_channel_fails_the_board_until_it_is_reset)
 {
 	int fd = self->fd;
 	uint32_t buffer = board_buffer(fd, 4), word;
-	char reset[64];
 
 	read_word(fd, buffer);
 	lab_set(variant->board, "c2h-fault=stuck");
@@ -140,8 +139,7 @@ TEST_F(unbound, a_stuck_channel_fails_the_board_until_it_is_reset)
 
 	lab_unbind(variant->board);
 	EXPECT_FALSE(lab_bind(variant->board));
-	snprintf(reset, sizeof(reset), "/sys/bus/pci/devices/%s/reset", lab_slot(variant->board));
-	EXPECT_TRUE(lab_write_file(reset, "1"));
+	reset_board(variant->board);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "uapi.h"
 
@@ -71,6 +73,30 @@ void *map_buffer(int fd, uint32_t handle, uint64_t size)
 void close_buffer(int fd, uint32_t handle)
 {
 	must(!drmCloseBufferHandle(fd, handle));
+}
+
+struct drm_mfpga_bo_info buffer_info(int fd, uint32_t handle)
+{
+	struct drm_mfpga_bo_info args = { .handle = handle };
+
+	must(!try_ioctl(fd, BO_INFO, &args));
+	return args;
+}
+
+int export_buffer(int fd, uint32_t handle)
+{
+	int dmabuf;
+
+	must(!drmPrimeHandleToFD(fd, handle, DRM_CLOEXEC | DRM_RDWR, &dmabuf));
+	return dmabuf;
+}
+
+uint32_t import_buffer(int fd, int dmabuf)
+{
+	uint32_t handle;
+
+	must(!drmPrimeFDToHandle(fd, dmabuf, &handle));
+	return handle;
 }
 
 int try_write(int fd, uint32_t handle, uint64_t offset, const void *data, uint64_t size)
@@ -185,6 +211,27 @@ struct drm_mfpga_sync after(const struct queue *queue)
 					queue->status->submitted };
 }
 
+/* A signal of a new binary syncobj. */
+struct drm_mfpga_sync new_signal(int fd)
+{
+	struct drm_mfpga_sync signal = { DRM_MFPGA_SYNC_SIGNAL_SYNCOBJ };
+
+	must(!drmSyncobjCreate(fd, 0, &signal.handle));
+	return signal;
+}
+
+/* A wait for what another file has signalled, by way of a sync file. */
+struct drm_mfpga_sync wait_for(int fd, int from_fd, const struct drm_mfpga_sync *signal)
+{
+	struct drm_mfpga_sync wait = { DRM_MFPGA_SYNC_WAIT_SYNCOBJ, new_signal(fd).handle };
+	int sync_file;
+
+	must(!drmSyncobjExportSyncFile(from_fd, signal->handle, &sync_file));
+	must(!drmSyncobjImportSyncFile(fd, wait.handle, sync_file));
+	close(sync_file);
+	return wait;
+}
+
 int try_wait(const struct queue *queue, uint64_t job, int64_t deadline)
 {
 	struct drm_mfpga_wait args = { .queue = queue->id, .job = job, .deadline_ns = deadline };
@@ -204,4 +251,16 @@ int job_result(const struct queue *queue, uint64_t job)
 int finish(const struct queue *queue)
 {
 	return job_result(queue, queue->status->submitted);
+}
+
+/* Runs one copy on a fenced queue of its own, and returns why it was refused or failed. */
+int run_copy(int fd, uint32_t engine_type, struct drm_mfpga_copy op)
+{
+	struct queue queue = open_queue(fd, engine_type, 0, FENCED);
+	struct drm_mfpga_queue_id args = { .id = queue.id };
+	int ret = try_copy(&queue, op, NULL) ?: finish(&queue);
+
+	must(!try_ioctl(fd, QUEUE_DESTROY, &args));
+	munmap((void *)queue.status, sizeof(*queue.status));
+	return ret;
 }

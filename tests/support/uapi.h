@@ -15,6 +15,7 @@
 
 #define TO_BOARD DRM_MFPGA_ENGINE_TO_BOARD
 #define FROM_BOARD DRM_MFPGA_ENGINE_FROM_BOARD
+#define WITHIN_BOARD DRM_MFPGA_ENGINE_ON_BOARD
 #define COMPUTE DRM_MFPGA_ENGINE_COMPUTE
 #define FENCED 0
 #define LONG_RUNNING DRM_MFPGA_QUEUE_LONG_RUNNING
@@ -41,6 +42,9 @@ int try_register(int fd, void *memory, uint64_t size, uint32_t flags, uint32_t *
 uint32_t register_memory(int fd, void *memory, uint64_t size);
 void *map_buffer(int fd, uint32_t handle, uint64_t size);
 void close_buffer(int fd, uint32_t handle);
+struct drm_mfpga_bo_info buffer_info(int fd, uint32_t handle);
+int export_buffer(int fd, uint32_t handle);
+uint32_t import_buffer(int fd, int dmabuf);
 int try_write(int fd, uint32_t handle, uint64_t offset, const void *data, uint64_t size);
 int try_read(int fd, uint32_t handle, uint64_t offset, void *data, uint64_t size);
 bool buffer_holds(int fd, uint32_t handle, uint64_t offset, const void *data, uint64_t size);
@@ -60,9 +64,12 @@ int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, 
 int try_vadd(const struct queue *queue, uint32_t a, uint32_t b, uint32_t sum, uint32_t count,
 	     const struct drm_mfpga_sync *sync);
 struct drm_mfpga_sync after(const struct queue *queue);
+struct drm_mfpga_sync new_signal(int fd);
+struct drm_mfpga_sync wait_for(int fd, int from_fd, const struct drm_mfpga_sync *signal);
 
 int try_wait(const struct queue *queue, uint64_t job, int64_t deadline);
 int job_result(const struct queue *queue, uint64_t job);
 int finish(const struct queue *queue);
+int run_copy(int fd, uint32_t engine_type, struct drm_mfpga_copy op);
 
 #endif
