@@ -7,7 +7,7 @@ import sys
 
 import tap
 
-PARTS = "xdma", "hls", "shell", "cdma", "peers"
+PARTS = "xdma", "hls", "shell", "cdma", "peers", "msgdma", "csr", "regions", "icap", "pr"
 
 tap.run({f"test_{part} {name[5:]}": test for part in sys.argv[1:] or PARTS
          for name, test in vars(importlib.import_module("emu." + part)).items()

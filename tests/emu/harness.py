@@ -144,6 +144,11 @@ class Board:
     def write(self, offset, value, region=XDMA):
         self.call(10, struct.pack("<QIII", offset, region, 4, value))
 
+    def post(self, offset, values):
+        """Writes one register of the user BAR again and again, without waiting."""
+        self.socket.sendall(b"".join(struct.pack("<HHIIIQIII", 0, 10, 36, 0x10, 0, offset, USER, 4,
+                                                 value) for value in values))
+
     def descriptor(self, at, source=DATA, destination=0, length=64, flags=0, adjacent=0,
                    magic=0xAD4B):
         struct.pack_into("<BBHIQQQ", self.ram, at, flags, adjacent, magic, length, source,

@@ -19,10 +19,11 @@ def place(peer):
     return peer.memory_bar()
 
 
-@tap.cases({"without an IOMMU": "", "around the IOMMU": ":iommu=1:switch=1"})
-def test_bus_addresses(settings):
+@tap.cases({"without an IOMMU": ("", "amd"), "around the IOMMU": (":iommu=1:switch=1", "altera")})
+def test_bus_addresses(case):
+    settings, kind = case
     data = random.Random(2).randbytes(300001)
-    with Machine("xdma" + settings, "amd" + settings) as (board, peer):
+    with Machine("xdma" + settings, kind + settings) as (board, peer):
         memory = place(peer)
         memory[1:1 + len(data)] = data
         assert board.run_one(source=BAR + 1, destination=7, length=len(data)) == DONE

@@ -10,11 +10,13 @@ from .harness import *
 KERNEL, APERTURE = 4, 6
 
 
-def test_only_a_board_without_a_rom_has_a_file():
-    with Machine("xdma", "amd", "amd:subsystem=0x000710ee") as boards:
+@tap.cases({"amd": ("amd", 0x10EE), "altera": ("altera", 0x1172)})
+def test_only_a_board_without_a_rom_has_a_file(case):
+    kind, vendor = case
+    with Machine("xdma", kind, kind + ":subsystem=0x000710ee") as boards:
         files = [name for name in os.listdir(boards[0].machine.folder.name) if ".bin" in name]
         assert sorted(files) == ["0.bin", "2.bin"]
-        assert boards[1].read(0x2C, CONFIG) == 0x4D4610EE
+        assert boards[1].read(0x2C, CONFIG) == 0x4D46 << 16 | vendor
         assert len(boards[1].records(KERNEL)) == 6
 
 

@@ -86,6 +86,9 @@ static uint32_t irq_levels(const struct board *board, unsigned int first)
 /* A block calls this whenever its interrupt output may have changed. */
 void board_update_irqs(struct board *board)
 {
+	if (board->intc)
+		board->intc->ops->set_inputs(board->intc->self,
+					     irq_levels(board, MFPGA_DESC_INTC_IRQ(0)));
 	board->bridge->ops->set_inputs(board->bridge->self, irq_levels(board, 0));
 }
 
@@ -93,6 +96,15 @@ void board_interrupt(struct board *board, unsigned int vector)
 {
 	if (!board->settings.drop_irqs && pci_send_message(&board->pci, vector))
 		board->counters.interrupts++;
+}
+
+/* What the settings have in store for the load that begins. */
+enum load_fault board_take_load_fault(struct board *board)
+{
+	enum load_fault fault = board->settings.load_fault;
+
+	board->settings.load_fault = LOAD_SOUND;
+	return fault;
 }
 
 /* A card would hang or corrupt memory here, so the run must not go on. */

@@ -15,11 +15,12 @@
 #include "host_memory.h"
 #include "pace.h"
 #include "pci.h"
+#include "region.h"
 #include "settings.h"
 
-/* The layout that Vivado gives an XDMA design with 64-bit BARs. */
+/* The layout that Vivado gives an XDMA design with 64-bit BARs. All boards have it. */
 #define USER_BAR 0
-#define XDMA_BAR 2
+#define BRIDGE_BAR 2
 #define MEMORY_BAR 4
 
 #define MAX_BLOCKS 48
@@ -57,6 +58,13 @@ struct board {
 	unsigned int block_count;
 	/* Takes the user interrupt lines to the host. */
 	const struct block *bridge;
+	/* Either may be NULL. */
+	const struct block *intc;
+	struct icap *hbicap;
+
+	unsigned int kernel_count;
+	uint8_t shell[16];
+	struct region regions[MAX_REGIONS];
 };
 
 struct board *board_create(unsigned int index, struct board *const *peers,
@@ -68,6 +76,7 @@ uint32_t board_read(struct board *board, unsigned int bar, uint64_t offset);
 void board_write(struct board *board, unsigned int bar, uint64_t offset, uint32_t value);
 void board_update_irqs(struct board *board);
 void board_interrupt(struct board *board, unsigned int vector);
+enum load_fault board_take_load_fault(struct board *board);
 
 _Noreturn void board_violation(const struct board *board, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

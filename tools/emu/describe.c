@@ -76,9 +76,9 @@ void describe_kernel(struct description *description, const struct block *block,
 {
 	struct mfpga_desc_kernel record = {
 		.window = describe_window(block->window),
-		.protocol = htole16(kernel->chain ? MFPGA_DESC_HLS_CHAIN : MFPGA_DESC_HLS_HS),
-		.reset =
-			htole16(kernel->soft_reset ? MFPGA_DESC_RESET_SOFT : MFPGA_DESC_RESET_NONE),
+		.protocol = htole16(kernel->interface.protocol),
+		.reset = htole16(kernel->interface.soft_reset ? MFPGA_DESC_RESET_SOFT :
+								MFPGA_DESC_RESET_NONE),
 		.irq = htole16(block->irq),
 	};
 

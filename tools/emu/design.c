@@ -1,37 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* The kinds of board: which blocks each has, where, and the description that says so. */
-#include <endian.h>
+/* What all kinds of board are built of. Each step adds blocks, and the records that say so. */
+#include <string.h>
 
-#include "board.h"
-#include "cdma.h"
+#include "core.h"
 #include "design.h"
-#include "hls.h"
-#include "kernels.h"
+#include "design_parts.h"
 #include "rom.h"
-#include "util.h"
-#include "xdma.h"
 
-#define XDMA_DEVICE 0x903f
-#define AMD_DEVICE 0x9038
-
-#define XDMA_USER_BAR_SIZE MIB
-
-/* The user BAR of a full shell. */
-#define SHELL_BAR_SIZE (8 * MIB)
 #define ROM_SIZE 0x10000
-#define CHANNELS_AT 0x10000
-#define KERNELS_AT 0x100000
-#define BLOCK_SIZE 0x1000
+#define KERNEL_SIZE 0x10000
+#define TOOLCHAIN "emu"
 
-/* The fixed kernels have the user lines below these. */
-#define COPY_IRQ 6
-
-static struct window user_window(uint32_t offset, uint32_t size)
-{
-	return (struct window){ USER_BAR, offset, size };
-}
-
-static void add_identity(struct board *board, uint16_t vendor, uint16_t device,
+void design_add_identity(struct board *board, uint16_t vendor, uint16_t device,
 			 uint64_t user_bar_size)
 {
 	pci_init(&board->pci, vendor, device, &board->settings);
@@ -39,20 +19,12 @@ static void add_identity(struct board *board, uint16_t vendor, uint16_t device,
 	describe_board(&board->description, vendor, device, kind_names[board->settings.kind]);
 }
 
-static void add_xdma(struct board *board)
+void design_add_rom(struct board *board)
 {
-	const struct window window = { XDMA_BAR, 0, XDMA_BAR_SIZE };
-	struct mfpga_desc_dma record = {
-		.window = describe_window(window),
-		.kind = htole32(MFPGA_DESC_DMA_XDMA),
-	};
-
-	pci_define_bar(&board->pci, XDMA_BAR, window.size, false);
-	board->bridge = board_attach(board, &xdma_ops, xdma_create(board), window, NO_IRQ);
-	describe(&board->description, MFPGA_DESC_DMA, &record);
+	board_attach(board, &rom_ops, board, user_window(0, 0, ROM_SIZE), NO_IRQ);
 }
 
-static void add_memory(struct board *board)
+void design_add_memory(struct board *board)
 {
 	const struct settings *settings = &board->settings;
 	struct mfpga_desc_aperture record = { .bar = htole32(MEMORY_BAR) };
@@ -77,60 +49,64 @@ static unsigned int kernel_irq(const struct settings *settings, unsigned int ker
 	return settings->user_irq == USER_IRQ_SHARED ? 0 : kernel;
 }
 
-static void add_hls_kernels(struct board *board, uint32_t base)
+void design_add_kernel(struct board *board, const struct kernel *kernel, uint32_t base)
 {
-	for (unsigned int i = 0; i < kernel_count; i++) {
-		struct window window = user_window(base + i * HLS_WINDOW, HLS_WINDOW);
-		const struct block *block = board_attach(board, &hls_ops, hls_create(board, i),
-							 window, kernel_irq(&board->settings, i));
+	const unsigned int index = board->kernel_count++;
+	const struct kernel_port port =
+		kernel_port_create(board, core_create_fixed(board, kernel), &kernel->interface);
+	const struct block *block = board_attach(board, port.ops, port.self,
+						 user_window(base, index, KERNEL_SIZE),
+						 kernel_irq(&board->settings, index));
 
-		describe_kernel(&board->description, block, &kernels[i], board->settings.banks);
-	}
+	describe_kernel(&board->description, block, kernel, board->settings.banks);
 }
 
-static void add_cdma(struct board *board)
+/* The build's number goes into the UUID's first four bytes, which Altera's port compares. */
+void design_add_shell(struct board *board, const char *part)
 {
-	const struct window window = user_window(CHANNELS_AT, BLOCK_SIZE);
-	struct mfpga_desc_channel record = {
-		.control = describe_window(window),
-		.kind = htole16(MFPGA_DESC_CDMA),
-		.direction = htole16(MFPGA_DESC_ON_BOARD),
-		.irq = htole16(COPY_IRQ),
-		.max_length = htole32(CDMA_MAX_LENGTH),
+	static const uint8_t uuids[KINDS][sizeof(board->shell)] = {
+		[KIND_AMD] = { 0xa3, 0xd0, 0x5e, 0x00, 0x6c, 0x1b, 0x4f, 0x72, 0x9a, 0x45, 0x0e,
+			       0xd8, 0x27, 0xb1, 0xc6, 0x93 },
+		[KIND_ALTERA] = { 0xa1, 0x7e, 0x4a, 0x00, 0xf2, 0x38, 0x4d, 0x09, 0x85, 0xbc, 0x71,
+				  0x2a, 0xe4, 0x5f, 0x30, 0xd7 },
+	};
+	struct mfpga_desc_shell record = {
+		.idcode = htole32(board->settings.idcode),
+		.toolchain = TOOLCHAIN,
 	};
 
-	board_attach(board, &cdma_ops, cdma_create(board), window, COPY_IRQ);
-	describe(&board->description, MFPGA_DESC_CHANNEL, &record);
+	memcpy(board->shell, uuids[board->settings.kind], sizeof(board->shell));
+	board->shell[3] = board->settings.shell;
+	for (unsigned int i = 0; i < board->settings.regions; i++)
+		board->regions[i] = (struct region){ .board = board, .index = i };
+
+	memcpy(record.uuid, board->shell, sizeof(record.uuid));
+	snprintf(record.part, sizeof(record.part), "%s", part);
+	describe(&board->description, MFPGA_DESC_SHELL, &record);
 }
 
-static void add_rom(struct board *board)
+void design_describe_region(struct board *board, unsigned int index, const struct block *inside,
+			    const struct block *isolator, struct window firewall)
 {
-	board_attach(board, &rom_ops, board, user_window(0, ROM_SIZE), NO_IRQ);
-}
+	struct mfpga_desc_region record = {
+		.window = describe_window(inside->window),
+		.isolator = describe_window(isolator->window),
+		.firewall = describe_window(firewall),
+		.isolator_kind = htole16(board->settings.isolator),
+		.irq = htole16(inside->irq),
+		.banks = htole32(BIT(board->settings.banks) - 1),
+	};
 
-static void build_xdma(struct board *board)
-{
-	add_identity(board, VENDOR_AMD, XDMA_DEVICE, XDMA_USER_BAR_SIZE);
-	add_xdma(board);
-	add_memory(board);
-	add_hls_kernels(board, 0);
-}
-
-static void build_amd(struct board *board)
-{
-	add_identity(board, VENDOR_AMD, AMD_DEVICE, SHELL_BAR_SIZE);
-	add_xdma(board);
-	add_rom(board);
-	add_memory(board);
-	add_cdma(board);
-	add_hls_kernels(board, KERNELS_AT);
+	snprintf(record.name, sizeof(record.name), "region%u", index);
+	describe(&board->description, MFPGA_DESC_REGION, &record);
 }
 
 void design_build(struct board *board)
 {
 	static void (*const builders[])(struct board *) = {
-		[KIND_XDMA] = build_xdma,
-		[KIND_AMD] = build_amd,
+		[KIND_XDMA] = design_build_xdma,
+		[KIND_AMD] = design_build_amd,
+		[KIND_ALTERA] = design_build_altera,
 	};
 
 	describe_begin(&board->description);

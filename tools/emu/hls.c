@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The control block that Vitis HLS puts before a kernel (UG1399). */
-#include <err.h>
-#include <signal.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "board.h"
+#include "core.h"
 #include "hls.h"
-#include "kernel_process.h"
 #include "util.h"
 
 #define REG_CONTROL 0x00
@@ -28,24 +22,16 @@
 #define EVENT_DONE BIT(0)
 #define EVENT_READY BIT(1)
 
-#define PACE_SLICE (256 * KIB)
-
 struct hls {
 	struct board *board;
-	const struct kernel *kernel;
+	struct core *core;
+	struct kernel_interface interface;
+	bool chain;
 
 	struct hls_state {
-		uint32_t registers[KERNEL_WORDS];
-		bool start, running, done, ready, auto_restart, resetting;
-		uint64_t started_at;
+		uint32_t registers[CIRCUIT_WORDS];
+		bool start, running, done, ready, auto_restart;
 	} state;
-
-	/* The process, once a run has needed it; 0 otherwise. */
-	pid_t pid;
-	int socket;
-	/* The process was killed by a reset, and whatever it still says is void. */
-	bool killed;
-	pthread_cond_t reaped;
 };
 
 static uint32_t *reg(struct hls *hls, uint32_t offset)
@@ -63,7 +49,7 @@ static bool hls_interrupting(const void *self)
 static void latch(struct hls *hls, uint32_t events)
 {
 	/* ap_ctrl_chain holds its done signal, which sets a cleared status bit again. */
-	if (hls->kernel->chain && hls->state.done)
+	if (hls->chain && hls->state.done)
 		events |= EVENT_DONE;
 	*reg(hls, REG_STATUS) |= events & *reg(hls, REG_ENABLE);
 	board_update_irqs(hls->board);
@@ -76,92 +62,34 @@ static void accept_inputs(struct hls *hls)
 	latch(hls, EVENT_READY);
 }
 
-static void *watch_process(void *arg);
-
 static void run_if_started(struct hls *hls)
 {
-	struct kernel_request request = { .kernel = hls->kernel - kernels };
 	struct hls_state *state = &hls->state;
 
-	if (!state->start || state->running || (hls->kernel->chain && state->done))
+	if (!state->start || state->running || (hls->chain && state->done))
 		return;
-	if (!hls->pid) {
-		hls->pid = kernel_process_spawn(hls->board->ddr.fd, &hls->socket);
-		spawn_thread(watch_process, hls);
-	}
-
-	for (unsigned int i = 0; i < KERNEL_WORDS; i++)
-		request.registers[i] = state->registers[i];
 	state->running = true;
-	state->started_at = now_ns();
-	hls->board->counters.launches++;
-	send(hls->socket, &request, sizeof(request), MSG_NOSIGNAL);
-	if (hls->kernel->chain)
+	core_start(hls->core, state->registers);
+	if (hls->chain)
 		accept_inputs(hls);
 }
 
-static void keep_pace(struct hls *hls, const struct kernel_reply *reply)
+static void finish(void *self)
 {
-	uint64_t clock = hls->state.started_at, left = reply->bytes;
+	struct hls *hls = self;
 
-	while (left && hls->board->settings.pace && !hls->killed) {
-		uint64_t size = MIN(left, PACE_SLICE);
-
-		left -= size;
-		clock = pace_bank(hls->board, reply->address, clock, size);
-		pace_wait(hls->board, clock, !left);
-		if (!left)
-			pace_finish(hls->board, clock);
-	}
-}
-
-static void finish(struct hls *hls)
-{
 	hls->state.running = false;
 	hls->state.done = true;
-	if (!hls->kernel->chain)
+	if (!hls->chain)
 		accept_inputs(hls);
 	latch(hls, EVENT_DONE);
 	run_if_started(hls);
 }
 
-static void *watch_process(void *arg)
-{
-	struct hls *hls = arg;
-	struct board *board = hls->board;
-	struct kernel_reply reply;
-	int status;
-
-	while (recv(hls->socket, &reply, sizeof(reply), 0) == sizeof(reply)) {
-		pthread_mutex_lock(&board->lock);
-		keep_pace(hls, &reply);
-		if (!hls->killed)
-			finish(hls);
-		pthread_mutex_unlock(&board->lock);
-	}
-
-	pthread_mutex_lock(&board->lock);
-	waitpid(hls->pid, &status, 0);
-	close(hls->socket);
-	if (!hls->killed) {
-		board->counters.kernel_crashes++;
-		warnx("board %u: kernel %s crashed, and hangs until it is reset", board->index,
-		      hls->kernel->name);
-	}
-	hls->pid = 0;
-	hls->killed = false;
-	hls->state.resetting = false;
-	pthread_cond_broadcast(&hls->reaped);
-	pthread_mutex_unlock(&board->lock);
-	return NULL;
-}
-
 static void begin_reset(struct hls *hls)
 {
-	hls->state = (struct hls_state){ .resetting = hls->pid };
-	hls->killed = hls->pid;
-	if (hls->pid)
-		kill(hls->pid, SIGKILL);
+	hls->state = (struct hls_state){};
+	core_begin_reset(hls->core);
 	board_update_irqs(hls->board);
 }
 
@@ -170,22 +98,22 @@ static void hls_reset(void *self)
 	struct hls *hls = self;
 
 	begin_reset(hls);
-	while (hls->state.resetting)
-		pthread_cond_wait(&hls->reaped, &hls->board->lock);
+	core_wait_stopped(hls->core);
 }
 
 static uint32_t read_control(struct hls *hls)
 {
 	struct hls_state *state = &hls->state;
-	bool holding = hls->kernel->chain && state->done;
+	bool holding = hls->chain && state->done;
+	bool resetting = core_is_stopping(hls->core);
 	uint32_t value = 0;
 
 	value |= state->start ? AP_START : 0;
 	value |= state->done ? AP_DONE : 0;
-	value |= state->running || holding || state->resetting ? 0 : AP_IDLE;
+	value |= state->running || holding || resetting ? 0 : AP_IDLE;
 	value |= state->ready ? AP_READY : 0;
 	value |= state->auto_restart ? AP_AUTO_RESTART : 0;
-	value |= state->resetting ? AP_SOFT_RESET : 0;
+	value |= resetting ? AP_SOFT_RESET : 0;
 	value |= hls_interrupting(hls) ? AP_INTERRUPT : 0;
 
 	state->ready = false;
@@ -204,16 +132,11 @@ static uint32_t hls_read(void *self, uint32_t offset)
 		return 0;
 
 	value = *reg(hls, offset);
-	if (offset == REG_STATUS && hls->kernel->status_clears_on_read) {
+	if (offset == REG_STATUS && hls->interface.status_clears_on_read) {
 		*reg(hls, REG_STATUS) = 0;
 		latch(hls, 0);
 	}
 	return value;
-}
-
-static void forbid(const struct hls *hls, const char *what)
-{
-	board_violation(hls->board, "kernel %s: %s", hls->kernel->name, what);
 }
 
 static void write_control(struct hls *hls, uint32_t value)
@@ -221,18 +144,18 @@ static void write_control(struct hls *hls, uint32_t value)
 	struct hls_state *state = &hls->state;
 
 	if (value & AP_SOFT_RESET) {
-		if (!hls->kernel->soft_reset)
-			forbid(hls, "it has no soft reset");
+		if (!hls->interface.soft_reset)
+			core_forbid(hls->core, "it has no soft reset");
 		begin_reset(hls);
 		return;
 	}
 	if (value & AP_START && state->start && !state->auto_restart)
-		forbid(hls, "started again before it had taken its inputs");
+		core_forbid(hls->core, "started again before it had taken its inputs");
 
 	state->auto_restart = value & AP_AUTO_RESTART;
 	if (value & AP_START)
 		state->start = true;
-	if (value & AP_CONTINUE && hls->kernel->chain)
+	if (value & AP_CONTINUE && hls->chain)
 		state->done = false;
 	run_if_started(hls);
 }
@@ -241,8 +164,8 @@ static void hls_write(void *self, uint32_t offset, uint32_t value)
 {
 	struct hls *hls = self;
 
-	if (hls->state.resetting)
-		forbid(hls, "written to before its reset had finished");
+	if (core_is_stopping(hls->core))
+		core_forbid(hls->core, "written to before its reset had finished");
 
 	switch (offset) {
 	case REG_CONTROL:
@@ -255,12 +178,13 @@ static void hls_write(void *self, uint32_t offset, uint32_t value)
 		*reg(hls, offset) = value & (EVENT_DONE | EVENT_READY);
 		break;
 	case REG_STATUS:
-		if (!hls->kernel->status_clears_on_read)
+		if (!hls->interface.status_clears_on_read)
 			*reg(hls, offset) ^= value & (EVENT_DONE | EVENT_READY);
 		break;
 	default:
 		if (hls->state.start && !hls->state.auto_restart)
-			forbid(hls, "an argument was written before it had taken its inputs");
+			core_forbid(hls->core,
+				    "an argument was written before it had taken its inputs");
 		if (offset < sizeof(hls->state.registers))
 			*reg(hls, offset) = value;
 		break;
@@ -275,12 +199,15 @@ const struct block_ops hls_ops = {
 	.interrupting = hls_interrupting,
 };
 
-struct hls *hls_create(struct board *board, unsigned int kernel)
+struct hls *hls_create(struct board *board, struct core *core,
+		       const struct kernel_interface *interface)
 {
 	struct hls *hls = must_calloc(1, sizeof(*hls));
 
 	hls->board = board;
-	hls->kernel = &kernels[kernel];
-	pthread_cond_init(&hls->reaped, NULL);
+	hls->core = core;
+	hls->interface = *interface;
+	hls->chain = interface->protocol == MFPGA_DESC_HLS_CHAIN;
+	core_connect(core, finish, hls);
 	return hls;
 }

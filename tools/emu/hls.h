@@ -4,13 +4,14 @@
 
 #include "block.h"
 
-/* Each kernel has this much of the user BAR. */
-#define HLS_WINDOW 0x10000
-
 struct board;
+struct core;
+struct kernel_interface;
 
 extern const struct block_ops hls_ops;
 
-struct hls *hls_create(struct board *board, unsigned int kernel);
+/* For free(), once its core is gone. */
+struct hls *hls_create(struct board *board, struct core *core,
+		       const struct kernel_interface *interface);
 
 #endif

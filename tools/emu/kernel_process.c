@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
 /*
- * Kernels run in processes that share only DDR with the emulator. One that
+ * Fixed kernels run in processes that share only DDR with the emulator. One that
  * crashes or never returns is thus a kernel that hangs, and a reset kills it.
  */
 #include <err.h>
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "kernel_process.h"
@@ -23,7 +25,13 @@
 /* Further than a 32-bit index reaches, so that an overrun always faults. */
 #define GUARD (32 * GIB)
 
-pid_t kernel_process_spawn(int ddr_fd, int *socket)
+struct kernel_request {
+	/* Its index in kernels[]. */
+	uint32_t kernel;
+	union kernel_value values[KERNEL_MAX_ARGS];
+};
+
+static pid_t spawn(int ddr_fd, int *socket)
 {
 	char *const argv[] = { "mfpga-emu", KERNEL_PROCESS_OPTION, NULL };
 	posix_spawn_file_actions_t actions;
@@ -42,6 +50,42 @@ pid_t kernel_process_spawn(int ddr_fd, int *socket)
 	close(pair[1]);
 	*socket = pair[0];
 	return pid;
+}
+
+/* The kernel may be a copy of one of kernels[], with other registers. */
+void kernel_process_start(struct kernel_process *process, int ddr_fd, const struct kernel *kernel,
+			  const uint32_t *registers)
+{
+	struct kernel_request request = {};
+
+	while (kernels[request.kernel].name != kernel->name)
+		request.kernel++;
+	for (int i = 0; i < KERNEL_MAX_ARGS; i++)
+		memcpy(&request.values[i], &registers[kernel->args[i].offset / 4],
+		       kernel->args[i].size);
+
+	if (!process->pid)
+		process->pid = spawn(ddr_fd, &process->socket);
+	send(process->socket, &request, sizeof(request), MSG_NOSIGNAL);
+}
+
+/* Returns false if the process has died instead. */
+bool kernel_process_wait(const struct kernel_process *process, struct circuit_traffic *traffic)
+{
+	return recv(process->socket, traffic, sizeof(*traffic), 0) == sizeof(*traffic);
+}
+
+void kernel_process_kill(const struct kernel_process *process)
+{
+	kill(process->pid, SIGKILL);
+}
+
+/* For one that has died or been killed. */
+void kernel_process_reap(struct kernel_process *process)
+{
+	waitpid(process->pid, NULL, 0);
+	close(process->socket);
+	process->pid = 0;
 }
 
 /* Even a kernel in an endless loop must not outlive the emulator. */
@@ -65,17 +109,14 @@ static uint8_t *map_ddr(uint64_t size)
 	return area + GUARD;
 }
 
-static struct kernel_reply call(const struct kernel_request *request, uint8_t *ddr, uint64_t size)
+static struct circuit_traffic call(struct kernel_request *request, uint8_t *ddr, uint64_t size)
 {
 	const struct kernel *kernel = &kernels[request->kernel];
-	union kernel_value values[KERNEL_MAX_ARGS] = {};
-	struct kernel_reply reply = {};
+	union kernel_value *values = request->values;
+	struct circuit_traffic reply = {};
 
 	for (int i = KERNEL_MAX_ARGS - 1; i >= 0; i--) {
-		const struct kernel_arg *arg = &kernel->args[i];
-
-		memcpy(&values[i], &request->registers[arg->offset / 4], arg->size);
-		if (arg->use != ARG_SCALAR) {
+		if (kernel->args[i].use != ARG_SCALAR) {
 			reply.address = values[i].u64;
 			values[i].pointer = ddr + MIN(reply.address, size);
 		}
@@ -93,7 +134,7 @@ int kernel_process_main(void)
 	setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	spawn_thread(exit_with_emulator, NULL);
 	while (recv(REQUEST_FD, &request, sizeof(request), 0) == sizeof(request)) {
-		struct kernel_reply reply = call(&request, ddr, size);
+		struct circuit_traffic reply = call(&request, ddr, size);
 
 		send(REQUEST_FD, &reply, sizeof(reply), MSG_NOSIGNAL);
 	}

@@ -5,23 +5,23 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "circuit.h"
 #include "kernels.h"
 
-/* The first argument of an emulator that is started to run a kernel. */
+/* The first argument of an emulator that is started to run a fixed kernel. */
 #define KERNEL_PROCESS_OPTION "--kernel-process"
 
-struct kernel_request {
-	uint32_t kernel;
-	uint32_t registers[KERNEL_WORDS];
+struct kernel_process {
+	/* 0 until a run has needed it. */
+	pid_t pid;
+	int socket;
 };
 
-struct kernel_reply {
-	uint64_t bytes;
-	/* Of the first buffer, which decides the bank that is kept busy. */
-	uint64_t address;
-};
-
-pid_t kernel_process_spawn(int ddr_fd, int *socket);
+void kernel_process_start(struct kernel_process *process, int ddr_fd, const struct kernel *kernel,
+			  const uint32_t *registers);
+bool kernel_process_wait(const struct kernel_process *process, struct circuit_traffic *traffic);
+void kernel_process_kill(const struct kernel_process *process);
+void kernel_process_reap(struct kernel_process *process);
 int kernel_process_main(void);
 
 #endif

@@ -61,7 +61,7 @@ const struct kernel kernels[] = {
 	{
 		.name = "saxpy",
 		.call = call_saxpy,
-		.soft_reset = true,
+		.interface = { MFPGA_DESC_HLS_HS, .soft_reset = true },
 		.args = {
 			{ "a", ARG_SCALAR, 0x10, 4 },
 			{ "x", ARG_READ, 0x18, 8 },
@@ -72,9 +72,8 @@ const struct kernel kernels[] = {
 	{
 		.name = "vadd",
 		.call = call_vadd,
-		.chain = true,
-		.status_clears_on_read = true,
-		.soft_reset = true,
+		.interface = { MFPGA_DESC_HLS_CHAIN, .status_clears_on_read = true,
+			       .soft_reset = true },
 		.args = {
 			{ "a", ARG_READ, 0x10, 8 },
 			{ "b", ARG_READ, 0x1c, 8 },
@@ -82,12 +81,11 @@ const struct kernel kernels[] = {
 			{ "n", ARG_SCALAR, 0x34, 4 },
 		},
 	},
-	{ .name = "empty", .call = call_empty },
-	{ .name = "delay", .call = call_delay, .soft_reset = true, .args = DELAY_ARGS },
-	{ .name = "delay_chain", .call = call_delay, .chain = true, .soft_reset = true,
-	  .args = DELAY_ARGS },
-	{ .name = "delay_no_reset", .call = call_delay, .status_clears_on_read = true,
-	  .args = DELAY_ARGS },
+	{ "empty", call_empty, { MFPGA_DESC_HLS_HS } },
+	{ "delay", call_delay, { MFPGA_DESC_HLS_HS, .soft_reset = true }, DELAY_ARGS },
+	{ "delay_chain", call_delay, { MFPGA_DESC_HLS_CHAIN, .soft_reset = true }, DELAY_ARGS },
+	{ "delay_no_reset", call_delay, { MFPGA_DESC_HLS_HS, .status_clears_on_read = true },
+	  DELAY_ARGS },
 };
 
 const unsigned int kernel_count = ARRAY_SIZE(kernels);

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "kernel_port.h"
+
 #define KERNEL_MAX_ARGS 8
-/* The control block's registers, arguments included. */
-#define KERNEL_WORDS 32
 
 enum arg_use { ARG_SCALAR, ARG_READ, ARG_WRITE, ARG_READ_WRITE };
 
@@ -31,9 +31,7 @@ struct kernel {
 	const char *name;
 	/* Calls the function, and returns the bytes in its arguments' ranges. */
 	uint64_t (*call)(const union kernel_value *args);
-	bool chain;
-	bool status_clears_on_read;
-	bool soft_reset;
+	struct kernel_interface interface;
 	struct kernel_arg args[KERNEL_MAX_ARGS + 1];
 };
 

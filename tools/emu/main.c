@@ -15,7 +15,7 @@
 #include "vfio_user.h"
 
 #define EXIT_USAGE 2
-#define KIND_LIST "xdma or amd"
+#define KIND_LIST "xdma, amd or altera"
 
 static void usage(FILE *out)
 {
@@ -52,6 +52,8 @@ int main(int argc, char **argv)
 
 	if (argc == 2 && !strcmp(argv[1], KERNEL_PROCESS_OPTION))
 		return kernel_process_main();
+	if (argc == 2 && !strcmp(argv[1], CIRCUIT_PROCESS_OPTION))
+		return circuit_process_main();
 	if (argc == 2 && !strcmp(argv[1], "--help")) {
 		usage(stdout);
 		return EXIT_SUCCESS;

@@ -5,13 +5,17 @@
  * dropped during the copy. No thread ever holds the locks of two boards.
  */
 #include <inttypes.h>
+#include <string.h>
 
 #include "board.h"
+#include "icap.h"
 #include "mover.h"
 #include "util.h"
 
 /* The link and the bank change hands after at most this much. */
 #define SLICE (256 * KIB)
+/* The configuration port takes its words with the lock held. */
+#define PORT_SLICE (32 * KIB)
 
 /* One step over the bus. */
 struct slice {
@@ -196,14 +200,80 @@ static void step_on_card(struct mover *mover, uint64_t to, uint64_t from, uint64
 	mover->clock = MAX(read_end, write_end);
 }
 
+/* The words may lie at any alignment, and so across mappings. */
+static void exchange_with_host(const struct mover *mover, uint64_t address, uint8_t *data,
+			       uint64_t size)
+{
+	const bool write = mover->direction == C2H;
+
+	for (uint64_t done = 0, part; done < size; done += part) {
+		uint8_t *memory;
+
+		part = size - done;
+		memory = mover_host_get(mover, "data", address + done, &part, write);
+		memcpy(write ? memory : data + done, write ? data + done : memory, part);
+		host_memory_put(&mover->board->host);
+	}
+	mover->board->counters.bytes[mover->direction] += size;
+}
+
+/* The other end is in host memory, or for a copy on the card in DDR. */
+static enum move_result step_with_port(struct mover *mover, bool to_port, uint64_t other,
+				       uint64_t size)
+{
+	uint32_t words[PORT_SLICE / sizeof(uint32_t)];
+	struct board *board = mover->board;
+	uint64_t other_end, port_end;
+
+	if (mover->direction != ON_CARD && !pci_is_bus_master(&board->pci))
+		return MOVE_BUS_ERROR;
+
+	if (!to_port)
+		hbicap_read_data(board->hbicap, words, size / sizeof(*words));
+	if (mover->direction != ON_CARD) {
+		exchange_with_host(mover, other, (uint8_t *)words, size);
+		other_end = pace_link(board, mover->direction, mover->clock, size);
+	} else {
+		if (to_port)
+			ddr_read(&board->ddr, other, (uint8_t *)words, size);
+		else
+			ddr_write(&board->ddr, other, (uint8_t *)words, size);
+		other_end = pace_bank(board, other, mover->clock, size);
+	}
+	if (to_port)
+		hbicap_write_data(board->hbicap, words, size / sizeof(*words));
+
+	port_end = pace_port(board, mover->clock, size);
+	mover->clock = MAX(other_end, port_end);
+	/* Registers get their turn even if the board is not paced. */
+	pthread_mutex_unlock(&board->lock);
+	sched_yield();
+	pthread_mutex_lock(&board->lock);
+	return MOVED;
+}
+
+static bool is_port(const struct board *board, uint64_t address)
+{
+	return board->hbicap && address - HBICAP_DATA < HBICAP_DATA_SIZE;
+}
+
+static bool card_contains(const struct mover *mover, uint64_t address, uint64_t size)
+{
+	if (!is_port(mover->board, address))
+		return ddr_contains(&mover->board->ddr, address, size);
+	if ((address | size) % sizeof(uint32_t))
+		mover_forbid(mover, "the HBICAP's data port takes only whole words");
+	return size <= HBICAP_DATA + HBICAP_DATA_SIZE - address;
+}
+
 /* Judges the card addresses of a whole transfer, before its first step. */
 enum move_result mover_check(const struct mover *mover, uint64_t to, uint64_t from, uint64_t size)
 {
-	const struct ddr *ddr = &mover->board->ddr;
-
-	if (mover->direction != C2H && !ddr_contains(ddr, to, size))
+	if (mover->direction != C2H && !card_contains(mover, to, size))
 		return MOVE_CARD_ERROR;
-	if (mover->direction != H2C && !ddr_contains(ddr, from, size))
+	if (mover->direction != H2C && !card_contains(mover, from, size))
+		return MOVE_CARD_ERROR;
+	if (mover->direction == ON_CARD && is_port(mover->board, to) && is_port(mover->board, from))
 		return MOVE_CARD_ERROR;
 	/* Reads run ahead of writes by an amount that depends on the build. */
 	if (mover->direction == ON_CARD && to < from + size && from < to + size)
@@ -219,12 +289,17 @@ enum move_result mover_step(struct mover *mover, uint64_t to, uint64_t from, uin
 		.card = mover->direction == H2C ? to : from,
 		.size = MIN(*size, SLICE),
 	};
+	const bool to_port = mover->direction != C2H && is_port(mover->board, to);
 	enum move_result result = MOVED;
 
-	if (mover->direction == ON_CARD)
+	if (to_port || (mover->direction != H2C && is_port(mover->board, from))) {
+		slice.size = MIN(slice.size, PORT_SLICE);
+		result = step_with_port(mover, to_port, to_port ? from : to, slice.size);
+	} else if (mover->direction == ON_CARD) {
 		step_on_card(mover, to, from, slice.size);
-	else
+	} else {
 		result = step_over_bus(mover, &slice);
+	}
 	*size = slice.size;
 	return result;
 }

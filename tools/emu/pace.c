@@ -13,6 +13,7 @@
 
 #define LINK_BYTES_PER_NS 12
 #define BANK_BYTES_PER_NS 19
+#define PORT_BYTES_PER_US 800
 #define FETCH_NS 1000
 
 /* How far an engine may run ahead while nothing that it does can be seen. */
@@ -41,6 +42,17 @@ uint64_t pace_bank(struct board *board, uint64_t address, uint64_t start, uint64
 {
 	return occupy(&board->pace.bank[address / board->settings.ddr % board->settings.banks],
 		      start, howmany(bytes * board->settings.pace, BANK_BYTES_PER_NS));
+}
+
+uint64_t pace_port(struct board *board, uint64_t start, uint64_t bytes)
+{
+	return occupy(&board->pace.port, start,
+		      howmany(bytes * board->settings.pace * 1000, PORT_BYTES_PER_US));
+}
+
+bool pace_port_is_busy(const struct board *board)
+{
+	return board->pace.port > now_ns();
 }
 
 /* Drops the lock to sleep. */

@@ -55,8 +55,8 @@ static void define_interrupts(struct pci *pci, enum irq_kind kind)
 	define(pci, CAP_IRQ, 1, PCI_CAP_ID_MSIX, 0);
 	define(pci, CAP_IRQ + PCI_MSIX_FLAGS, 2, PCI_MAX_VECTORS - 1,
 	       PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL);
-	define(pci, CAP_IRQ + PCI_MSIX_TABLE, 4, MSIX_TABLE | XDMA_BAR, 0);
-	define(pci, CAP_IRQ + PCI_MSIX_PBA, 4, MSIX_PENDING | XDMA_BAR, 0);
+	define(pci, CAP_IRQ + PCI_MSIX_TABLE, 4, MSIX_TABLE | BRIDGE_BAR, 0);
+	define(pci, CAP_IRQ + PCI_MSIX_PBA, 4, MSIX_PENDING | BRIDGE_BAR, 0);
 }
 
 /* An endpoint on a Gen3 x16 link. */

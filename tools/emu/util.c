@@ -53,13 +53,26 @@ uint64_t now_ns(void)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-void sleep_until(uint64_t ns)
+static struct timespec to_timespec(uint64_t ns)
 {
-	struct timespec until = {
+	return (struct timespec){
 		.tv_sec = (time_t)(ns / NS_PER_SECOND),
 		.tv_nsec = (long)(ns % NS_PER_SECOND),
 	};
+}
+
+void sleep_until(uint64_t ns)
+{
+	const struct timespec until = to_timespec(ns);
 
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
 		;
+}
+
+/* Or until the condition is signalled. */
+void wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t ns)
+{
+	const struct timespec until = to_timespec(ns);
+
+	pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
 }

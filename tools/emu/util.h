@@ -2,6 +2,7 @@
 #ifndef EMU_UTIL_H
 #define EMU_UTIL_H
 
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h>
@@ -25,5 +26,6 @@ void spawn_thread(void *(*run)(void *), void *arg);
 int listen_on(const char *path);
 uint64_t now_ns(void);
 void sleep_until(uint64_t ns);
+void wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t ns);
 
 #endif

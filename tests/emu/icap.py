@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: MIT
+"""AMD's configuration ports, and the packets behind them."""
+
+import os
+import time
+import unittest
+
+import tap
+from . import cdma
+from .loading import *
+
+LOADERS = {"HBICAP": "amd:regions=2", "HWICAP": "amd:regions=2:loader=hwicap"}
+SAMPLES = {"7Z020": ("z7020_pr_0_gpio_partial.bit", 0x23727093),
+           "ZU7EV": ("zu7ev_pr_0_gpio_partial.bit", 0x14A5A093)}
+WRITE_CRC = bytes.fromhex("30000001")
+
+
+def flip(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1:]
+
+
+@tap.cases({f"{part} through the {port}": (spec, *sample) for part, sample in SAMPLES.items()
+            for port, spec in LOADERS.items()})
+def test_a_real_bitstream_is_walked_to_its_end(case):
+    spec, name, idcode = case
+    if "MFPGA_SAMPLES" not in os.environ:
+        raise unittest.SkipTest("MFPGA_SAMPLES is not set")
+    data = payload((Path(os.environ["MFPGA_SAMPLES"]) / name).read_bytes())
+    with Machine(f"{spec}:idcode={idcode}") as board:
+        icap = Icap(board)
+        isolate(board, 1)
+        # Each run clears the errors of the one before, so each is checked by itself.
+        for run in data.split(bytes.fromhex("aa995566"))[1:]:
+            assert icap.program(bytes.fromhex("aa995566") + run) == 0
+        assert icap.program(data) == 0 and board.set()["loads"] == 2
+        couple(board, 1)
+
+        isolate(board, 1)
+        assert icap.program(flip(data, data.rindex(WRITE_CRC) + 4)) == CRC_ERROR
+
+
+@tap.cases(LOADERS)
+def test_errors_show_in_the_status_until_the_next_load(spec):
+    with Machine(spec) as board:
+        icap, data = Icap(board), bitstream(board)
+        isolate(board)
+        assert icap.register(READ_IDCODE) == 0x04B31093
+        assert icap.program(flip(data, data.index(bytes.fromhex("04b31093")) + 2)) == ID_ERROR
+        assert icap.program(flip(data, len(data) // 2)) == CRC_ERROR
+        board.set("load-fault=corrupt")
+        assert (icap.program(data), board.set()["loads"]) == (CRC_ERROR, 0)
+        assert (icap.program(data), board.set()["loads"]) == (0, 1)
+
+
+@tap.cases(LOADERS)
+def test_only_an_abort_ends_a_stall(spec):
+    with Machine(spec + ":load-fault=stall") as board:
+        icap, data = Icap(board), bitstream(board)
+        isolate(board)
+        for control in 8, ABORT:
+            icap.send(numeric(data, swap=True))
+            assert not icap.is_done()
+            board.write(CONTROL, control, USER)
+        assert (icap.program(data), board.set()["loads"]) == (0, 1)
+
+
+def test_words_in_the_order_of_the_file_never_sync():
+    with Machine("amd:regions=2") as board:
+        Icap(board).send(numeric(bitstream(board), swap=False))
+        assert board.set()["loads"] == 0
+
+
+def test_the_cdma_can_feed_the_port():
+    with Machine("amd:regions=2") as board:
+        data = numeric(bitstream(board), swap=True).tobytes()
+        board.memory_bar()[:len(data)] = data
+        isolate(board)
+        board.write(SIZE, len(data) // 4, USER)
+        cdma.copy(board, destination=PORT, length=len(data))
+        assert board.set()["loads"] == 1
+
+
+def test_a_refused_readback_reads_zero():
+    with Machine("amd:regions=2:refuse=hbicap-readback") as board:
+        assert Icap(board).register(READ_IDCODE) == 0
+
+
+def test_the_pace_is_never_beaten():
+    with Machine("amd:regions=2:pace=64") as board:
+        icap, begin = Icap(board), time.monotonic_ns()
+        icap.send([0] * 100000)
+        assert time.monotonic_ns() - begin >= 64 * 400000 / 0.8
+
+
+@tap.cases({
+    "words that were not announced": ("", lambda b: b.run_one(destination=PORT), "more words"),
+    "half a word": ("", lambda b: b.run_one(destination=PORT, length=2), "whole words"),
+    "a second size": ("", lambda b: (b.post(SIZE, [1, 1]), b.read(0)), "still to come"),
+    "reading nothing": (
+        "", lambda b: b.run_one(channel=C2H, source=PORT, destination=DATA), "was empty"),
+    "an HWICAP's FIFO": ("", lambda b: b.write(LOADER + 0x100, 0, USER), "no FIFO registers"),
+    "a full FIFO": (":loader=hwicap", lambda b: b.post(LOADER + 0x100, [0] * 1024), "was full"),
+    "a reboot": ("", lambda b: Icap(b).send([0xAA995566, 0x30008001, 15]), "IPROG"),
+})
+def test_forbids(case):
+    settings, misuse, reason = case
+    with Machine("amd:regions=2" + settings) as board:
+        forbids(board, misuse, reason)
