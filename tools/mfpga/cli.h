@@ -13,6 +13,14 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
+int run_command(const char *prefix, const struct command *commands, int argc, char **argv);
+int image_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int saxpy_main(int argc, char **argv);
 
@@ -21,5 +29,6 @@ int check(int result);
 void *must_calloc(size_t count, size_t size);
 _Noreturn void usage_error(const char *command, const char *problem);
 void print_json(struct json_object *object);
+void print_size(uint64_t bytes);
 
 #endif

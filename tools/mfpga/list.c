@@ -30,17 +30,6 @@ static const char *state_of(const struct mfpga_board *board)
 	return names[value_of(board, MFPGA_BOARD_STATE)];
 }
 
-static void print_size(int64_t bytes)
-{
-	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
-	double size = (double)bytes;
-	size_t unit = 0;
-
-	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
-		size /= 1024;
-	printf("%.4g %s", size, units[unit]);
-}
-
 static void print_owner(int64_t uid)
 {
 	const struct passwd *user = uid < 0 ? NULL : getpwuid(uid);

@@ -6,15 +6,6 @@
 
 #include "cli.h"
 
-static const struct {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
-	{ "list", list_main, "show the boards and their kernels" },
-	{ "saxpy", saxpy_main, "compute a * x + y over a file's columns, on all boards" },
-};
-
 int check(int result)
 {
 	if (result < 0)
@@ -47,43 +38,61 @@ void print_json(struct json_object *object)
 	json_object_put(object);
 }
 
-static void usage(FILE *out)
+void print_size(uint64_t bytes)
 {
-	fputs("Usage: mfpga COMMAND [ARGUMENT]...\n\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	double size = (double)bytes;
+	size_t unit = 0;
+
+	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		size /= 1024;
+	printf("%.4g %s", size, units[unit]);
+}
+
+static void usage(FILE *out, const char *prefix, const struct command *commands)
+{
+	fprintf(out, "Usage: %s COMMAND [ARGUMENT]...\n\n", prefix);
+	for (; commands->name; commands++)
+		fprintf(out, "  %-9s%s\n", commands->name, commands->summary);
 	fputs("\nEach command takes --help and --json. MFPGA_BOARDS=0,2 restricts the boards.\n",
 	      out);
 }
 
-static int run(int argc, char **argv)
+/* Runs the command that the first argument names. The table ends with an empty entry. */
+int run_command(const char *prefix, const struct command *commands, int argc, char **argv)
 {
 	if (argc < 2) {
-		usage(stderr);
+		usage(stderr, prefix, commands);
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-		usage(stdout);
-		return EXIT_SUCCESS;
-	}
-	if (!strcmp(argv[1], "--version")) {
-		puts("mfpga " VERSION);
+		usage(stdout, prefix, commands);
 		return EXIT_SUCCESS;
 	}
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[1], commands[i].name)) {
+	for (; commands->name; commands++) {
+		if (!strcmp(argv[1], commands->name)) {
 			argv[1] = program_invocation_short_name;
-			return commands[i].run(argc - 1, argv + 1);
+			return commands->run(argc - 1, argv + 1);
 		}
 	}
-	errx(EXIT_USAGE, "unknown command '%s' (see mfpga --help)", argv[1]);
+	errx(EXIT_USAGE, "unknown command '%s' (see %s --help)", argv[1], prefix);
 }
 
 int main(int argc, char **argv)
 {
-	int status = run(argc, argv);
+	static const struct command commands[] = {
+		{ "image", image_main, "read, build, pack and install images for regions" },
+		{ "list", list_main, "show the boards and their kernels" },
+		{ "saxpy", saxpy_main, "compute a * x + y over a file's columns, on all boards" },
+		{},
+	};
+	int status = EXIT_SUCCESS;
 
+	if (argc > 1 && !strcmp(argv[1], "--version"))
+		puts("mfpga " VERSION);
+	else
+		status = run_command("mfpga", commands, argc, argv);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "standard output");
 	return status;

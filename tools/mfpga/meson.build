@@ -3,6 +3,10 @@
 executable(
 	'mfpga',
 	'decimal.c',
+	'image.c',
+	'image_info.c',
+	'image_make.c',
+	'image_store.c',
 	'lines.c',
 	'list.c',
 	'main.c',
@@ -12,6 +16,11 @@ executable(
 	'saxpy.c',
 	'text_columns.c',
 	c_args: '-DVERSION="@0@"'.format(meson.project_version()),
-	dependencies: [libmfpga, dependency('json-c'), meson.get_compiler('c').find_library('m')],
+	dependencies: [
+		libmfpga,
+		libmfpga_image,
+		dependency('json-c'),
+		meson.get_compiler('c').find_library('m'),
+	],
 	install: true,
 )

@@ -5,9 +5,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum output_format { OUTPUT_TEXT, OUTPUT_NPY, OUTPUT_JSON };
+enum output_format { OUTPUT_TEXT, OUTPUT_NPY, OUTPUT_JSON, OUTPUT_BYTES };
 
-/* A column of results. Failures end the program, and leave an existing file as it was. */
+/*
+ * A column of results, or bytes that the caller writes itself. Failures end the program,
+ * and leave an existing file as it was.
+ */
 struct output {
 	FILE *file;
 	const char *name;
