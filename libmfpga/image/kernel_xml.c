@@ -120,6 +120,13 @@ static void read_arg(struct xml *xml, const xmlNode *node, const struct ports *p
 		return;
 	arg->offset = xml_required_number(xml, node, "offset", UINT32_MAX);
 	arg->size = xml_required_number(xml, node, "size", UINT32_MAX);
+	/* A value may be narrower than its registers. */
+	if (arg->kind == ARG_SCALAR && arg->id != NO_ID) {
+		uint32_t host_size = xml_number(xml, node, "hostSize", UINT32_MAX);
+
+		if (host_size && host_size < arg->size)
+			arg->size = host_size;
+	}
 	if (arg->kind == ARG_LOCAL)
 		arg->role = MFPGA_DESC_ROLE_LOCAL_MEMORY;
 	if (arg->kind == ARG_GLOBAL || arg->kind == ARG_CONSTANT) {

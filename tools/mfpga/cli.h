@@ -23,6 +23,7 @@ int run_command(const char *prefix, const struct command *commands, int argc, ch
 int image_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int saxpy_main(int argc, char **argv);
+int topo_main(int argc, char **argv);
 
 /* Any failure ends the program, with one line that names the cause. */
 int check(int result);

@@ -34,7 +34,8 @@ static const char build_help[] =
 	"is given, or else of every board's.\n"
 	"\n"
 	"  -I DIR            Looks for included files in DIR.\n"
-	"  -D NAME[=VALUE]   Defines a macro.\n" COMMON_HELP;
+	"  -D NAME[=VALUE]   Defines a macro.\n"
+	"  -X OPTION         Passes OPTION, one word that starts with '-', to the toolchain.\n" COMMON_HELP;
 
 struct list {
 	void **items;
@@ -116,11 +117,12 @@ static void add_all_boards(struct request *request)
 
 static void add_compiler_option(struct request *request, int option)
 {
+	const char prefix[] = { '-', (char)option, 0 };
 	char *word;
 
 	if (!*optarg)
-		usage_error(request->command, "-I and -D take a word that is not empty");
-	if (asprintf(&word, "-%c%s", option, optarg) < 0)
+		usage_error(request->command, "-I, -D and -X take a word that is not empty");
+	if (asprintf(&word, "%s%s", option == 'X' ? "" : prefix, optarg) < 0)
 		errx(EXIT_FAILURE, "out of memory");
 	append(&request->options, word);
 }
@@ -148,6 +150,7 @@ static void take_option(struct request *request, int option)
 		break;
 	case 'I':
 	case 'D':
+	case 'X':
 		add_compiler_option(request, option);
 		break;
 	case 'n':
@@ -193,7 +196,7 @@ static bool begin(struct request *request, int argc, char **argv, const char *he
 	bool packs = help == pack_help;
 	int option;
 
-	while ((option = getopt_long(argc, argv, packs ? "ho:" : "ho:I:D:",
+	while ((option = getopt_long(argc, argv, packs ? "ho:" : "ho:I:D:X:",
 				     packs ? options : options + ONLY_FOR_PACK, NULL)) != -1) {
 		if (option == 'h') {
 			fputs(help, stdout);

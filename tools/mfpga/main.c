@@ -85,6 +85,7 @@ int main(int argc, char **argv)
 		{ "image", image_main, "read, build, pack and install images for regions" },
 		{ "list", list_main, "show the boards and their kernels" },
 		{ "saxpy", saxpy_main, "compute a * x + y over a file's columns, on all boards" },
+		{ "topo", topo_main, "show the route of copies between each two boards" },
 		{},
 	};
 	int status = EXIT_SUCCESS;

@@ -15,6 +15,7 @@ executable(
 	'output.c',
 	'saxpy.c',
 	'text_columns.c',
+	'topo.c',
 	c_args: '-DVERSION="@0@"'.format(meson.project_version()),
 	dependencies: [
 		libmfpga,
