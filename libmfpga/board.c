@@ -139,14 +139,11 @@ int board_claim(struct mfpga_board *board, bool exclusive)
 	return ret ? fail(ret, "cannot use board %s: %s", board->slot, error_cause(ret)) : 0;
 }
 
-/* Returns the errno for what became of a board that another has lost sight of. */
+/* Returns what became of a claimed board that another has lost sight of. */
 int board_fate(const struct mfpga_board *board)
 {
-	struct drm_mfpga_info info = {};
-	struct drm_mfpga_dev_query args = { DRM_MFPGA_QUERY_INFO, sizeof(info), (uintptr_t)&info };
-	int ret = board_ioctl(board, DEV_QUERY, &args);
-
-	return ret ?: info.flags & DRM_MFPGA_INFO_FAILED ? -EIO : -ECONNRESET;
+	/* Only after a reset does a board work again. */
+	return board_ioctl(board, CLAIM, &(struct drm_mfpga_claim){}) ?: -ECONNRESET;
 }
 
 const char *mfpga_board_text(const struct mfpga_board *board, enum mfpga_board_text which)

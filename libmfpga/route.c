@@ -103,34 +103,45 @@ static bool has_windows(const struct end *end)
 	return info->engines[ON_BOARD] && end->buffer->size + windows <= info->memory_size;
 }
 
+/* Other commands may hold the buffer where it is. */
+static bool is_in_use(const struct mfpga_event *command, const struct end *end)
+{
+	return end->buffer->active > command->active;
+}
+
+static uint32_t place_of(const struct mfpga_event *command, const struct end *end)
+{
+	/* Their jobs may yet move it. */
+	if (is_in_use(command, end))
+		batch_send(command->context);
+	return buffer_info(end->buffer, end->site).place;
+}
+
 /* Whether a peer should address the buffer itself, which takes it to the aperture. */
-static bool suits_aperture(const struct mfpga_event *command, const struct end *end)
+static bool suits_aperture(const struct mfpga_event *command, const struct end *end, uint32_t place)
 {
 	const uint64_t size = end->buffer->size, aperture = end->site->board->info.aperture_size;
-	/* Other commands may hold it where it is, and their jobs may yet move it. */
-	bool in_use = end->buffer->active > command->active;
-	uint32_t place;
 
-	if (size > aperture)
+	if (place == DRM_MFPGA_PLACE_APERTURE || !has_windows(end))
+		return size <= aperture;
+	if (is_in_use(command, end) || size > aperture / 4)
 		return false;
-	if (!has_windows(end))
-		return true;
-	if (in_use)
-		batch_send(command->context);
-	place = buffer_info(end->buffer, end->site).place;
-	if (place == DRM_MFPGA_PLACE_APERTURE || in_use)
-		return place == DRM_MFPGA_PLACE_APERTURE;
-	return size <=
-	       (place == DRM_MFPGA_PLACE_DDR ? MIN(SMALL_BUFFER, aperture / 4) : aperture / 4);
+	return place == DRM_MFPGA_PLACE_NONE ||
+	       (place == DRM_MFPGA_PLACE_DDR && size <= SMALL_BUFFER);
 }
 
 static struct way between_boards(const struct mfpga_event *command, const struct end *from,
 				 const struct end *to)
 {
 	struct site *source = from->site, *target = to->site;
+	uint32_t place = place_of(command, from);
+
+	/* It has been evicted or mapped, and need not return to its board first. */
+	if (place == DRM_MFPGA_PLACE_HOST && !is_in_use(command, from))
+		return direct(target, TO_BOARD);
 
 	if (reaches(target, source)) {
-		if (suits_aperture(command, from))
+		if (suits_aperture(command, from, place))
 			return direct(target, TO_BOARD);
 		if (has_windows(from))
 			return (struct way){ { { source, ON_BOARD }, { target, TO_BOARD } },
@@ -138,7 +149,7 @@ static struct way between_boards(const struct mfpga_event *command, const struct
 					     RELAY_WINDOW };
 	}
 	if (reaches(source, target)) {
-		if (suits_aperture(command, to))
+		if (suits_aperture(command, to, place_of(command, to)))
 			return direct(source, FROM_BOARD);
 		if (has_windows(to))
 			return (struct way){ { { source, FROM_BOARD }, { target, ON_BOARD } },
