@@ -36,11 +36,14 @@ int run_all(const struct CMUnitTest *tests, size_t count);
 	} while (0)
 
 /* The call fails with this errno, and the message has these words. */
-#define refused(error, words, call)                                        \
-	do {                                                               \
-		assert_int_equal((call), -(error));                        \
-		if (!strstr(mfpga_error(), words))                         \
-			fail_msg("'%s' lacks '%s'", mfpga_error(), words); \
+#define refused(error, words, call)                                               \
+	do {                                                                      \
+		int result = (call);                                              \
+                                                                                  \
+		if (result != -(error))                                           \
+			fail_msg("%s gave %d: %s", #call, result, mfpga_error()); \
+		if (!strstr(mfpga_error(), words))                                \
+			fail_msg("'%s' lacks '%s'", mfpga_error(), words);        \
 	} while (0)
 
 struct mfpga_buffer *new_buffer(uint64_t size);

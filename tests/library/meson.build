@@ -1,11 +1,28 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['buffers', 'commands', 'errors', 'events', 'model']
+fixture = static_library(
+	'fixture',
+	'fixture.c',
+	'sharing.c',
+	dependencies: [libmfpga, libdrm, support, dependency('cmocka')],
+)
+
+foreach name : [
+	'buffers',
+	'commands',
+	'dmabufs',
+	'errors',
+	'events',
+	'fences',
+	'model',
+	'processes',
+	'routes',
+]
 	executable(
 		'library-' + name,
 		name + '.c',
-		'fixture.c',
-		dependencies: [libmfpga, support, dependency('cmocka')],
+		link_with: fixture,
+		dependencies: [libmfpga, libdrm, support, threads, dependency('cmocka')],
 		install: true,
 		install_dir: test_dir,
 	)

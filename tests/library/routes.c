@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: MIT
+/* The route that each copy takes, by the boards' counters, and how it fails. */
+#include <stdio.h>
+
+#include "sharing.h"
+
+struct traffic {
+	uint64_t host, peer;
+};
+
+static struct traffic traffic_so_far(void)
+{
+	struct traffic sum = {};
+
+	for (int i = 0; i < BOARDS; i++) {
+		struct lab_counters counters = lab_counters(i);
+
+		sum.host += counters.h2c_bytes + counters.c2h_bytes;
+		sum.peer += counters.peer_bytes;
+	}
+	return sum;
+}
+
+static void assert_took_route(const struct pair *pair, const struct traffic *before, uint64_t size)
+{
+	struct traffic now = traffic_so_far();
+
+	assert_int_equal(now.host - before->host,
+			 route_of(pair) == MFPGA_ROUTE_HOST ? 2 * size : 0);
+	assert_int_equal(now.peer - before->peer, route_of(pair) == MFPGA_ROUTE_PEER ? size : 0);
+}
+
+static struct mfpga_buffer *buffer_on(unsigned int board, const void *data, size_t size)
+{
+	struct mfpga_buffer *buffer = new_buffer(size);
+
+	ok(mfpga_write(queues[board], buffer, 0, data, size));
+	return buffer;
+}
+
+static bool kernel_has_p2pdma(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	bool found = false;
+	char line[256];
+
+	must(symbols);
+	while (!found && fgets(line, sizeof(line), symbols))
+		found = strstr(line, " pci_p2pdma_distance_many\n");
+	fclose(symbols);
+	return found;
+}
+
+static void assert_route(unsigned int from, unsigned int to, int route, const char *words)
+{
+	const char *reason = "";
+
+	assert_int_equal(mfpga_board_route(mfpga_context_board(context, from),
+					   mfpga_context_board(context, to), &reason),
+			 route);
+	if (!strstr(reason, words))
+		fail_msg("'%s' lacks '%s'", reason, words);
+}
+
+static void the_query_gives_route_and_reason(void **state)
+{
+	bool has_switch = strcmp(lab_slot(0), "0000:01:00.0") != 0;
+	const char *obstacle = !kernel_has_p2pdma() ? "CONFIG_PCI_P2PDMA" :
+			       !has_switch	    ? "bridges" :
+						      NULL;
+	int across = obstacle ? MFPGA_ROUTE_HOST : MFPGA_ROUTE_PEER;
+
+	assert_route(SMALL_BAR, SMALL_BAR, MFPGA_ROUTE_ON_BOARD, "has an engine");
+	assert_route(NO_BAR, NO_BAR, MFPGA_ROUTE_HOST, "has no engine");
+	assert_route(NO_BAR, OTHER_NO_BAR, MFPGA_ROUTE_HOST, "neither board has a memory BAR");
+	assert_route(SMALL_BAR, NO_BAR, across, obstacle ?: "destination reads");
+	assert_route(NO_BAR, SMALL_BAR, across, obstacle ?: "source writes");
+}
+
+/* The first round clears the windows, with zeros from the host. Each has buffers of its own. */
+static void copy_by_each_route(size_t size)
+{
+	char *data = random_bytes(size, size + 1);
+
+	for (const struct pair *pair = pairs; pair < pairs + PAIRS; pair++) {
+		for (int round = 0; round < 2; round++) {
+			struct mfpga_buffer *from = buffer_on(pair->from, data + round, size);
+			struct mfpga_buffer *to = buffer_on(pair->to, data, size);
+			struct traffic before = traffic_so_far();
+
+			ok(mfpga_enqueue_copy(queues[pair->to], to, 3, from, 5, size - 5, NULL,
+					      NULL));
+			ok(mfpga_queue_finish(queues[pair->to]));
+			if (round)
+				assert_took_route(pair, &before, size - 5);
+			assert_holds(queues[pair->to], to, 3, data + round + 5, size - 5);
+			assert_holds(queues[pair->to], to, 0, data, 3);
+			assert_holds(queues[pair->to], to, size - 2, data + size - 2, 2);
+			mfpga_buffer_free(from);
+			mfpga_buffer_free(to);
+		}
+	}
+	free(data);
+}
+
+static void small_copies_take_their_route(void **state)
+{
+	copy_by_each_route(4 * KIB);
+}
+
+static void copies_larger_than_the_bar_take_their_route(void **state)
+{
+	copy_by_each_route(PAST_THE_BAR);
+}
+
+static void a_launch_fetches_its_bytes_by_the_same_route(void **state)
+{
+	const size_t size = MIB;
+	uint32_t *words = random_bytes(1, size);
+
+	for (const struct pair *pair = pairs; pair->from != pair->to; pair++) {
+		struct mfpga_buffer *input = new_buffer(size), *sum = new_buffer(4);
+		struct mfpga_kernel *kernel = new_vadd(input, input, sum, 1);
+
+		ok(mfpga_kernel_set_buffer(kernel, "b", input, size - 4, 4));
+		for (int round = 0; round < 2; round++) {
+			struct traffic before;
+
+			words[0]++;
+			ok(mfpga_write(queues[pair->from], input, 0, words, size));
+			before = traffic_so_far();
+			ok(mfpga_enqueue_launch(queues[pair->to], kernel, NULL, NULL));
+			ok(mfpga_queue_finish(queues[pair->to]));
+			if (round)
+				assert_took_route(pair, &before, size);
+			assert_int_equal(read_word(queues[pair->to], sum, 0),
+					 (uint32_t)(words[0] + words[size / 4 - 1]));
+		}
+	}
+}
+
+static void buffers_that_do_not_fit_together_can_be_copied(void **state)
+{
+	struct mfpga_buffer *from = new_buffer(33 * MIB), *to = new_buffer(33 * MIB);
+	char *data = random_bytes(2, MIB);
+
+	ok(mfpga_write(queues[NO_BAR], from, 32 * MIB, data, MIB));
+	copy_all(queues[NO_BAR], to, from);
+	assert_holds(queues[NO_BAR], to, 32 * MIB, data, MIB);
+}
+
+static void more_copies_than_relays_run_at_once(void **state)
+{
+	struct mfpga_queue *queue = new_queue(OTHER_NO_BAR, MFPGA_QUEUE_OUT_OF_ORDER);
+	char *data = random_bytes(3, 8 * MIB);
+	struct mfpga_buffer *from = buffer_on(NO_BAR, data, 8 * MIB), *to = new_buffer(8 * MIB);
+
+	for (uint64_t at = 0; at < 8 * MIB; at += MIB / 2)
+		ok(mfpga_enqueue_copy(queue, to, at, from, at, MIB / 2, NULL, NULL));
+	ok(mfpga_enqueue_copy(queue, to, 1, from, 0, 0, NULL, NULL));
+	ok(mfpga_queue_finish(queue));
+	assert_holds(queue, to, 0, data, 8 * MIB);
+}
+
+static void a_failed_copy_loses_its_target_until_it_is_repeated(void **state)
+{
+	char *data = random_bytes(4, PAST_THE_BAR), byte;
+
+	for (const struct pair *pair = pairs; pair < pairs + PAIRS; pair++) {
+		struct mfpga_buffer *from = buffer_on(pair->from, data, PAST_THE_BAR);
+		struct mfpga_buffer *to = new_buffer(PAST_THE_BAR);
+		struct mfpga_queue *queue = queues[pair->to];
+		bool pushed = pair->from == NO_BAR;
+
+		close(export(to, pair->to));
+		copy_all(queue, to, from);
+		if (route_of(pair) == MFPGA_ROUTE_ON_BOARD)
+			lab_set(pair->to, "copy-fault=card-error");
+		else if (pushed)
+			lab_set(pair->from, "c2h-fault=card-error");
+		else
+			lab_set(pair->to, "h2c-fault=card-error");
+		/* The driver would try again if the engine had more than one job. */
+		ok(mfpga_enqueue_copy(queue, to, 0, from, 0, 100, NULL, NULL));
+		refused(EIO, lab_slot(pushed ? pair->from : pair->to), mfpga_queue_finish(queue));
+		refused(ENODATA, "lost", mfpga_read(queue, to, 0, &byte, 1));
+
+		copy_all(queue, to, from);
+		assert_holds(queue, to, 0, data, PAST_THE_BAR);
+		mfpga_buffer_free(from);
+		mfpga_buffer_free(to);
+	}
+}
+
+/* Leaves the boards with seconds of copying to do, and returns once that has begun. */
+static void start_slow_copies(const struct pair *pair, struct mfpga_buffer *to,
+			      struct mfpga_buffer *from)
+{
+	struct traffic before, now;
+
+	copy_all(queues[pair->to], to, from);
+	lab_set(pair->from, "pace=256");
+	lab_set(pair->to, "pace=256");
+	before = traffic_so_far();
+	for (int i = 0; i < 30; i++)
+		ok(mfpga_enqueue_copy(queues[pair->to], to, 0, from, 0, MFPGA_TO_END, NULL, NULL));
+	do
+		now = traffic_so_far();
+	while (now.host == before.host && now.peer == before.peer);
+}
+
+static void reset(unsigned int board)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/reset", lab_slot(board));
+	assert_true(lab_write_file(path, "1"));
+}
+
+static void interrupt_copy(const struct pair *pair, unsigned int victim, bool removed)
+{
+	unsigned int survivor = pair->from + pair->to - victim;
+	char *data = random_bytes(5, PAST_THE_BAR), words[80], byte;
+	struct mfpga_buffer *from = buffer_on(pair->from, data, PAST_THE_BAR);
+	struct mfpga_buffer *kept = buffer_on(survivor, data, 4),
+			    *lost = buffer_on(victim, data, 4);
+	struct mfpga_buffer *to = new_buffer(PAST_THE_BAR);
+
+	start_slow_copies(pair, to, from);
+	become_root(true);
+	(removed ? lab_unbind : reset)(victim);
+	lab_set(pair->from, "pace=0");
+	lab_set(pair->to, "pace=0");
+	assert_true(!removed || lab_bind(victim));
+	become_root(false);
+
+	snprintf(words, sizeof(words), "%s%s: the board was %s", lab_slot(victim),
+		 victim == pair->to ? " failed" : "", removed ? "removed" : "reset");
+	refused((removed ? ENODEV : ECONNRESET), words, mfpga_queue_finish(queues[pair->to]));
+	assert_holds(queues[survivor], kept, 0, data, 4);
+	ok(mfpga_write(queues[survivor], kept, 0, "word", 4));
+	if (!removed) {
+		refused(ENODATA, "lost", mfpga_read(queues[victim], lost, 0, &byte, 1));
+		ok(mfpga_write(queues[pair->from], from, 0, data, PAST_THE_BAR));
+		copy_all(queues[pair->to], to, from);
+		assert_holds(queues[pair->to], to, 0, data, PAST_THE_BAR);
+	}
+	free(data);
+}
+
+static void interrupt_each_end(bool removed)
+{
+	for (const struct pair *pair = pairs; pair->from != pair->to; pair++) {
+		for (int end = 0; end < 2; end++) {
+			interrupt_copy(pair, end ? pair->to : pair->from, removed);
+			tear_down(NULL);
+			set_up(NULL);
+		}
+	}
+}
+
+static void a_reset_fails_the_copy_and_the_board_returns(void **state)
+{
+	interrupt_each_end(false);
+}
+
+static void a_removal_fails_the_copy_and_the_other_board_carries_on(void **state)
+{
+	interrupt_each_end(true);
+}
+
+static void a_failed_fetch_loses_nothing(void **state)
+{
+	uint32_t *words = random_bytes(6, 4 * KIB);
+	struct mfpga_buffer *input = buffer_on(SMALL_BAR, words, 4 * KIB), *sum = new_buffer(4);
+	struct mfpga_kernel *kernel = new_vadd(input, input, sum, 1);
+
+	/* The fault is to meet the fetch, not the clearing of the buffer. */
+	ok(mfpga_write(queues[NO_BAR], input, 8, words + 2, 4));
+	ok(mfpga_write(queues[SMALL_BAR], input, 8, words + 2, 4));
+	lab_set(NO_BAR, "h2c-fault=card-error");
+	ok(mfpga_enqueue_launch(queues[NO_BAR], kernel, NULL, NULL));
+	refused(EIO, "a launch of vadd", mfpga_queue_finish(queues[NO_BAR]));
+
+	ok(mfpga_enqueue_launch(queues[NO_BAR], kernel, NULL, NULL));
+	assert_int_equal(read_word(queues[NO_BAR], sum, 0), (uint32_t)(2 * words[0]));
+}
+
+int main(void)
+{
+	static const struct CMUnitTest tests[] = {
+		TEST(the_query_gives_route_and_reason),
+		TEST(small_copies_take_their_route),
+		TEST(copies_larger_than_the_bar_take_their_route),
+		TEST(a_launch_fetches_its_bytes_by_the_same_route),
+		TEST(buffers_that_do_not_fit_together_can_be_copied),
+		TEST(more_copies_than_relays_run_at_once),
+		TEST(a_failed_copy_loses_its_target_until_it_is_repeated),
+		TEST(a_failed_fetch_loses_nothing),
+		TEST(a_reset_fails_the_copy_and_the_board_returns),
+		TEST(a_removal_fails_the_copy_and_the_other_board_carries_on),
+	};
+
+	return RUN_TESTS(tests);
+}
