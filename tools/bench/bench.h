@@ -11,6 +11,11 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+#define MAX_ROUNDS 15
+
+/* A run in which the emulator was later than this share of its time does not count. */
+#define MAX_LATENESS 0.02
+
 #define ok(call)                                      \
 	do {                                          \
 		if (call)                             \
@@ -25,6 +30,8 @@ extern const char *peer_module;
 
 void load_driver(enum driver driver);
 void run_as_user(void (*run)(void *), void *arg);
+void run_with_each_driver(void (*run)(void *driver));
+unsigned int rounds_wanted(void);
 void *shared_memory(size_t size);
 struct mfpga_context *open_first_board(void);
 void allow_pinning(bool unlimited);
@@ -40,9 +47,16 @@ static inline enum verdict met_if(bool condition)
 	return condition ? MET : MISSED;
 }
 
+/* The link has 12 GB/s, and a paced board is 16 times slower. */
+static inline double paced_link_ns(size_t bytes)
+{
+	return (double)bytes * 16 / 12;
+}
+
 void bench_transfers(void);
 void bench_paced(void);
 void bench_counts(void);
 void bench_saxpy(void);
+void bench_copies(void);
 
 #endif

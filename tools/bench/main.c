@@ -21,10 +21,9 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } benchmarks[] = {
-	{ "dma", "transfers", bench_transfers },
-	{ "dma", "paced", bench_paced },
-	{ "dma", "counts", bench_counts },
-	{ "dma", "saxpy", bench_saxpy },
+	{ "dma", "transfers", bench_transfers }, { "dma", "paced", bench_paced },
+	{ "dma", "counts", bench_counts },	 { "dma", "saxpy", bench_saxpy },
+	{ "copy", "copy", bench_copies },
 };
 
 void verdict(enum verdict verdict, const char *format, ...)
@@ -71,12 +70,13 @@ void load_driver(enum driver driver)
 {
 	static const char *const scripts[] = {
 		[MFPGA] = "insmod \"$1\"; chmod 666 /dev/accel/*",
-		[AMD_IRQ] = "insmod \"$1\"; chmod 666 /dev/xdma0_*2*",
-		[AMD_POLLED] = "insmod \"$1\" poll_mode=1; chmod 666 /dev/xdma0_*2*",
+		[AMD_IRQ] = "insmod \"$1\"; chmod 666 /dev/xdma*_?2?_*",
+		[AMD_POLLED] = "insmod \"$1\" poll_mode=1; chmod 666 /dev/xdma*_?2?_*",
 	};
 
 	shell("for m in mfpga xdma; do [ ! -d /sys/module/$m ] || rmmod $m; done", "");
-	shell("for card in /sys/bus/pci/devices/0000:0[1-9]*; do echo 1 >$card/reset; done", "");
+	shell("for card in /sys/bus/pci/devices/0000:0[1-9]*; do [ -d $card/pci_bus ] || echo 1 >$card/reset; done",
+	      "");
 	shell(scripts[driver], driver == MFPGA ? OWN_MODULE : peer_module);
 	if (driver == MFPGA)
 		run_as_user(await_boards, NULL);
@@ -100,6 +100,19 @@ void run_as_user(void (*run)(void *), void *arg)
 		exit(0);
 	}
 	reap(child, "a measurement");
+}
+
+void run_with_each_driver(void (*run)(void *driver))
+{
+	for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ); driver++) {
+		load_driver(driver);
+		run_as_user(run, &driver);
+	}
+}
+
+unsigned int rounds_wanted(void)
+{
+	return MIN(MAX(lab_setting("MFPGA_ROUNDS", 5), 1), MAX_ROUNDS);
 }
 
 /* Zeroed memory in which a child can leave its results. */
@@ -133,12 +146,13 @@ int main(int argc, char **argv)
 			errx(2, "usage: mfpga-bench [-p XDMA.KO] [GROUP]");
 		peer_module = optarg;
 	}
-	wanted = argv[optind];
+	/* Each group needs its own boards. */
+	wanted = argv[optind] ?: "dma";
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	tally = shared_memory((NOT_RUN + 1) * sizeof(*tally));
 
 	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++) {
-		if (wanted && strcmp(wanted, benchmarks[i].group) != 0 &&
+		if (strcmp(wanted, benchmarks[i].group) != 0 &&
 		    strcmp(wanted, benchmarks[i].name) != 0)
 			continue;
 		any = true;
@@ -146,7 +160,7 @@ int main(int argc, char **argv)
 	}
 	if (!any)
 		errx(2,
-		     "no benchmark '%s'; there is the group dma, of transfers, paced, counts and saxpy",
+		     "no benchmark '%s'; there are the groups dma (transfers, paced, counts, saxpy) and copy",
 		     wanted);
 	printf("%u met, %u missed, %u not run\n", tally[MET], tally[MISSED], tally[NOT_RUN]);
 	return tally[MISSED] != 0;

@@ -3,6 +3,7 @@
 executable(
 	'mfpga-bench',
 	'amd_modes.c',
+	'copies.c',
 	'counts.c',
 	'main.c',
 	'measure.c',

@@ -6,10 +6,6 @@
 
 #define SIZE (64 * MIB)
 #define RUNS 9
-#define LINK_NS (SIZE * 16.0 / 12)
-
-/* A run in which the emulator was later than this share of its time does not count. */
-#define MAX_LATENESS 0.02
 
 struct trial {
 	const char *refused;
@@ -37,7 +33,7 @@ static void judge(const struct trial *trial, const struct pass *pass)
 		used = lab_counters_since(0, &before);
 		if ((double)used.late_ns > MAX_LATENESS * taken)
 			continue;
-		shares[count++] = 100 * LINK_NS / taken;
+		shares[count++] = 100 * paced_link_ns(SIZE) / taken;
 		busy += 100 * (1 - (double)idle / taken);
 	}
 

@@ -8,7 +8,6 @@
 
 #include "modes.h"
 
-#define MAX_ROUNDS 15
 #define HOST_AREA GIB
 #define PASS_BYTES (256 * MIB)
 #define MIN_TIME_NS (100 * NS_PER_MS)
@@ -245,16 +244,12 @@ static void judge(const char *work, size_t who, size_t bytes, double target)
 void bench_transfers(void)
 {
 	results = shared_memory(ARRAY_SIZE(contenders) * sizeof(*results));
-	rounds = MIN(MAX(lab_setting("MFPGA_ROUNDS", 5), 1), MAX_ROUNDS);
+	rounds = rounds_wanted();
 	for (round_now = 0; round_now <= rounds; round_now++) {
 		fprintf(stderr, "transfers: round %u of %u\n", round_now + 1, rounds + 1);
 		if (round_now == rounds)
 			call_counter = open_call_counter();
-		for (enum driver driver = MFPGA; driver < (peer_module ? DRIVERS : AMD_IRQ);
-		     driver++) {
-			load_driver(driver);
-			run_as_user(run_round, &driver);
-		}
+		run_with_each_driver(run_round);
 	}
 	close(call_counter);
 
