@@ -178,6 +178,18 @@ def test_pragmas_are_read_as_vitis_does():
     assert not (build.out / "region1.bit").exists()
 
 
+def test_kernels_without_pragmas_are_the_uncalled_c_functions():
+    build = Build({"a.cpp": """#include <algorithm>
+                       extern "C" void helper(int *p);
+                       extern "C" void fill(int *p) { std::fill(p, p + 4, 1); helper(p); }
+                       void mangled(int *p) {}""",
+                   "b.c": """void helper(int *p) {}
+                       int value(void) { return 1; }
+                       static void own(void) {}
+                       void plain(void) {}"""})
+    assert list(build.kernels) == ["fill", "plain"]
+
+
 def hls(parameter, pragma="s_axilite port=return"):
     return {"k.cpp": f'extern "C" void k({parameter})\n{{\n#pragma HLS INTERFACE {pragma}\n}}'}
 
@@ -191,7 +203,9 @@ EMPTY = {"k.cl": "kernel void k(global int *p) {}"}
     "no header": ({"k.cpp": "\n#include <ap_int.h>"}, r"k.cpp:2:10: .*ap_int.h"),
     "warning": ({"k.cl": "kernel void k() {\nchar c = 999; }"}, r"k.cl:2:\d+: error", "-Werror"),
     "undefined": ({"k.cl": "int f(void);\nkernel void k() { f(); }"}, r"k.cl:2:19: .*'f' is used"),
-    "undefined in HLS": ({"k.c": "void f(void); void k(void) { f(); }"}, r"undefined .*\bf\b"),
+    "recursion": ({"k.cl": "void g(void); void f(void) { g(); }\nvoid g(void) { f(); }"},
+                  r"k.cl:(2:16: error: 'f'|1:30: error: 'g') is recursive"),
+    "undefined in HLS": ({"k.c": "void f(void);\nvoid k(void) { f(); }"}, r"k.c:2:.*undefined .*f"),
     "defined twice": ({**EMPTY, "l.cl": EMPTY["k.cl"]}, r"l.cl:1:13: .*'k' is defined twice"),
     "same name": ({**EMPTY, **hls("")}, r"k.cpp:1:\d+: .*two kernels named 'k'"),
     "no kernel": ({"k.cpp": "void k(int *p) {}"}, r"no kernel"),

@@ -110,28 +110,19 @@ static bool has_c_linkage(CXCursor function)
 	return !mangled;
 }
 
-static bool is_used(CXCursor function)
-{
-	char *name = take_string(clang_getCursorSpelling(function));
-	bool used = symbols_is_used(name);
-
-	free(name);
-	return used;
-}
-
 /* A function below the top may have interfaces too, but no registers. */
 static bool declares_top(CXCursor function, const struct interface *interfaces, unsigned int count)
 {
 	for (unsigned int i = 0; i < count; i++)
 		if (is_mode(&interfaces[i], "s_axilite"))
 			return true;
-	return count && !is_used(function);
+	return count && !symbols_is_used(function);
 }
 
 static bool looks_like_top(CXCursor function)
 {
 	return has_c_linkage(function) && returns_nothing(function) &&
-	       !clang_Cursor_isFunctionInlined(function) && !is_used(function);
+	       !clang_Cursor_isFunctionInlined(function) && !symbols_is_used(function);
 }
 
 /* C++ deduces the types, whose names may not be visible here. C converts any pointer. */
@@ -214,24 +205,27 @@ void hls_add(struct design *design, const struct source *source)
 	if (!search.has_interfaces)
 		source_visit_functions(source, add_if_likely, &search);
 	close_output(search.out);
+	words_add(&design->native_inputs,
+		  source->dialect == HLS_CXX ? "-xc++-cpp-output" : "-xcpp-output");
 	words_add(&design->native_inputs, source->path);
 }
 
 void hls_link(struct design *design, const struct options *options)
 {
-	/* Hardware neither fuses operations nor drops a loop for having no end. */
 	static const char *const flags[] = {
 		"--driver-mode=g++",
 		"-shared",
 		"-fPIC",
 		"-O2",
 		"-w",
-		"-s",
 		"-fvisibility=hidden",
+		"-fno-strict-aliasing",
+		/* Hardware neither fuses operations nor drops a loop for having no end. */
 		"-ffp-contract=off",
 		"-fno-finite-loops",
-		"-fno-strict-aliasing",
-		"-Wl,--as-needed,-z,defs,-z,noseparate-code",
+		/* The linker's errors get lines, and its output no trace of any path. */
+		"-gline-tables-only",
+		"-Wl,--strip-all,--build-id=none,--as-needed,-z,defs,-z,noseparate-code",
 		NULL,
 	};
 	char *path = format("%s/native.so", options->folder);
@@ -239,13 +233,7 @@ void hls_link(struct design *design, const struct options *options)
 	struct code *code;
 
 	words_extend(&words, flags);
-	for (unsigned int i = 0; i < design->native_inputs.count; i++) {
-		const char *input = design->native_inputs.items[i];
-
-		words_add(&words,
-			  strcmp(strrchr(input, '.'), ".i") ? "-xc++-cpp-output" : "-xcpp-output");
-		words_add(&words, input);
-	}
+	words_extend(&words, design->native_inputs.items);
 	words_extend(&words, (const char *[]){ "-o", path, NULL });
 	run_clang(&words);
 	code = code_add(design, CIRCUIT_NATIVE);

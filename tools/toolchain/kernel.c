@@ -58,12 +58,12 @@ static void read_parameter(struct arg *arg, CXCursor function, unsigned int inde
 		arg->size = ADDRESS_SIZE;
 		return;
 	}
-	if (holds_pointer(type))
-		fail_at(clang_getCursorLocation(parameter),
-			"'%s' holds a pointer, which registers cannot carry", arg->name);
 	if (size < 1 || size > MFPGA_DESC_MAX_ARG_END)
 		fail_at(clang_getCursorLocation(parameter),
 			"'%s' has a size that registers cannot hold", arg->name);
+	if (holds_pointer(type))
+		fail_at(clang_getCursorLocation(parameter),
+			"'%s' holds a pointer, which registers cannot carry", arg->name);
 	arg->size = size;
 }
 

@@ -209,8 +209,7 @@ void source_open(struct source *source, const char *name, unsigned int number,
 {
 	source->name = name;
 	source->dialect = find_dialect(name);
-	source->path = format("%s/source%u.%s", options->folder, number,
-			      source->dialect == HLS_CXX ? "ii" : "i");
+	source->path = format("%s/source%u.i", options->folder, number);
 	preprocess(source, options);
 	parse(source, options);
 }

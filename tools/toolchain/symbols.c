@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Which functions the sources declare, define and use. OpenCL C is only linked
- * in the emulator, where a missing function would be a fault without a message.
+ * in the emulator, where a missing or recursive function would be a mere fault.
  */
 #include <err.h>
 #include <search.h>
@@ -10,14 +10,27 @@
 
 #include "toolchain.h"
 
+struct call {
+	struct symbol *callee;
+	CXSourceLocation location;
+	struct call *next;
+};
+
 struct symbol {
+	/* The same in every source, and unlike that of any other function with its name. */
+	char *key;
 	char *name;
 	bool used;
-	/* The rest is for OpenCL C. Its built-in functions are never declared. */
-	bool declared, defined;
-	CXTranslationUnit exported;
-	CXSourceLocation first_use;
-	bool opencl_use;
+	/* The rest is for OpenCL C, whose built-in functions are never declared. */
+	bool declared, defined, exported;
+	struct call *calls;
+	enum { UNCHECKED, CHECKING, CHECKED } state;
+};
+
+struct walk {
+	bool opencl;
+	/* The OpenCL function whose body this is. */
+	struct symbol *caller;
 };
 
 static void *symbols;
@@ -25,94 +38,118 @@ static bool work_items_used;
 
 static int compare(const void *a, const void *b)
 {
-	return strcmp(((const struct symbol *)a)->name, ((const struct symbol *)b)->name);
+	return strcmp(((const struct symbol *)a)->key, ((const struct symbol *)b)->key);
 }
 
 static struct symbol *intern(CXCursor function)
 {
 	struct symbol *symbol = must_calloc(1, sizeof(*symbol)), **node;
 
-	symbol->name = take_string(clang_getCursorSpelling(function));
+	symbol->key = take_string(clang_getCursorUSR(function));
 	node = (struct symbol **)tsearch(symbol, &symbols, compare);
 	if (!node)
 		err(EXIT_FAILURE, "tsearch");
-	if (*node != symbol) {
-		free(symbol->name);
+	if (*node == symbol) {
+		symbol->name = take_string(clang_getCursorSpelling(function));
+	} else {
+		free(symbol->key);
 		free(symbol);
 	}
 	return *node;
 }
 
-static void note_opencl_function(CXCursor function)
+static void note_definition(struct symbol *symbol, CXCursor function)
+{
+	symbol->defined = true;
+	if (clang_getCursorLinkage(function) != CXLinkage_External ||
+	    clang_Cursor_isFunctionInlined(function))
+		return;
+	if (symbol->exported)
+		fail_at(clang_getCursorLocation(function), "'%s' is defined twice", symbol->name);
+	symbol->exported = true;
+}
+
+static void note_opencl_function(struct walk *walk, CXCursor function)
 {
 	struct symbol *symbol = intern(function);
 
 	symbol->declared = true;
 	if (!clang_isCursorDefinition(function))
 		return;
-	symbol->defined = true;
-	if (clang_getCursorLinkage(function) != CXLinkage_External ||
-	    clang_Cursor_isFunctionInlined(function))
-		return;
-	/* Overloads share a name, so only another source's definition is a clash. */
-	if (symbol->exported && symbol->exported != clang_Cursor_getTranslationUnit(function))
-		fail_at(clang_getCursorLocation(function), "'%s' is defined twice", symbol->name);
-	symbol->exported = clang_Cursor_getTranslationUnit(function);
+	note_definition(symbol, function);
+	walk->caller = symbol;
 }
 
-static void note_use(CXCursor use, bool opencl)
+static void note_use(struct symbol *caller, CXCursor use)
 {
 	CXCursor target = clang_getCursorReferenced(use);
 	struct symbol *symbol;
+	struct call *call;
 
 	if (target.kind != CXCursor_FunctionDecl)
 		return;
 	symbol = intern(target);
 	symbol->used = true;
-	if (!opencl || symbol->opencl_use)
+	if (!caller)
 		return;
-	symbol->opencl_use = true;
-	symbol->first_use = clang_getCursorLocation(use);
-	work_items_used |= !symbol->declared && !strncmp(symbol->name, "get_", strlen("get_"));
+	if (!symbol->declared && !strncmp(symbol->name, "get_", strlen("get_")))
+		work_items_used = true;
+	call = must_calloc(1, sizeof(*call));
+	*call = (struct call){ symbol, clang_getCursorLocation(use), caller->calls };
+	caller->calls = call;
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-	const struct source *source = data;
+	struct walk *walk = data;
 
 	if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
 		return CXChildVisit_Continue;
-	if (cursor.kind == CXCursor_FunctionDecl && source->dialect == OPENCL_C)
-		note_opencl_function(cursor);
+	if (cursor.kind == CXCursor_FunctionDecl && walk->opencl)
+		note_opencl_function(walk, cursor);
 	if (cursor.kind == CXCursor_DeclRefExpr)
-		note_use(cursor, source->dialect == OPENCL_C);
+		note_use(walk->caller, cursor);
 	return CXChildVisit_Recurse;
 }
 
 void symbols_collect(const struct source *source)
 {
-	clang_visitChildren(clang_getTranslationUnitCursor(source->unit), visit, (void *)source);
+	clang_visitChildren(clang_getTranslationUnitCursor(source->unit), visit,
+			    &(struct walk){ .opencl = source->dialect == OPENCL_C });
 }
 
-static void check_defined(const void *node, VISIT order, int depth)
+static void check_calls(struct symbol *symbol)
 {
-	const struct symbol *symbol = *(struct symbol *const *)node;
+	if (symbol->state == CHECKED)
+		return;
+	symbol->state = CHECKING;
+	for (const struct call *call = symbol->calls; call; call = call->next) {
+		struct symbol *callee = call->callee;
 
-	if (symbol->opencl_use && symbol->declared && !symbol->defined)
-		fail_at(symbol->first_use, "'%s' is used, but no source defines it", symbol->name);
+		if (callee->declared && !callee->defined)
+			fail_at(call->location, "'%s' is used, but no source defines it",
+				callee->name);
+		if (callee->state == CHECKING)
+			fail_at(call->location, "'%s' is recursive, which OpenCL C forbids",
+				callee->name);
+		check_calls(callee);
+	}
+	symbol->state = CHECKED;
+}
+
+static void check_node(const void *node, VISIT order, int depth)
+{
+	check_calls(*(struct symbol *const *)node);
 }
 
 void symbols_check_opencl(void)
 {
-	twalk(symbols, check_defined);
+	twalk(symbols, check_node);
 }
 
-bool symbols_is_used(const char *name)
+bool symbols_is_used(CXCursor function)
 {
-	struct symbol key = { .name = (char *)name };
-	struct symbol **node = (struct symbol **)tfind(&key, &symbols, compare);
-
-	return node && (*node)->used;
+	return intern(function)->used;
 }
 
 /* All the work-item functions, and no other built-in one, begin with "get_". */

@@ -100,7 +100,7 @@ struct design {
 	unsigned int kernel_count;
 	struct code units[CIRCUIT_MAX_UNITS];
 	unsigned int unit_count;
-	/* What the linker makes the native unit of. */
+	/* The arguments that give clang the sources of the native unit. */
 	struct words native_inputs;
 };
 
@@ -134,7 +134,7 @@ void source_visit_functions(const struct source *source, function_fn visit, void
 /* symbols.c */
 void symbols_collect(const struct source *source);
 void symbols_check_opencl(void);
-bool symbols_is_used(const char *name);
+bool symbols_is_used(CXCursor function);
 bool symbols_use_work_items(void);
 
 /* kernel.c */
