@@ -8,21 +8,22 @@
 #include "records.h"
 
 #define HEADER_SIZE sizeof(struct mfpga_desc_header)
-#define NAMED(type) sizeof(struct type), offsetof(struct type, name)
+#define SIZE(type) sizeof(struct mfpga_desc_##type)
+#define NAME(type) offsetof(struct mfpga_desc_##type, name)
 
 /* Of the types that are not read here, only the framing is checked. */
 static const struct {
 	size_t size, name_offset;
 	uint32_t flags;
 } types[] = {
-	[MFPGA_DESC_BOARD] = { NAMED(mfpga_desc_board) },
-	[MFPGA_DESC_BANK] = { NAMED(mfpga_desc_bank), MFPGA_DESC_BANK_MANAGED },
-	[MFPGA_DESC_KERNEL] = { NAMED(mfpga_desc_kernel), MFPGA_DESC_KERNEL_ONE_GROUP },
-	[MFPGA_DESC_ARG] = { NAMED(mfpga_desc_arg), MFPGA_DESC_ARG_READ | MFPGA_DESC_ARG_WRITE },
-	[MFPGA_DESC_SHELL] = { sizeof(struct mfpga_desc_shell) },
-	[MFPGA_DESC_LOADER] = { sizeof(struct mfpga_desc_loader) },
-	[MFPGA_DESC_REGION] = { NAMED(mfpga_desc_region) },
-	[MFPGA_DESC_IMAGE] = { NAMED(mfpga_desc_image) },
+	[MFPGA_DESC_BOARD] = { SIZE(board), NAME(board) },
+	[MFPGA_DESC_BANK] = { SIZE(bank), NAME(bank), MFPGA_DESC_BANK_MANAGED },
+	[MFPGA_DESC_KERNEL] = { SIZE(kernel), NAME(kernel), MFPGA_DESC_KERNEL_ONE_GROUP },
+	[MFPGA_DESC_ARG] = { SIZE(arg), NAME(arg), MFPGA_DESC_ARG_READ | MFPGA_DESC_ARG_WRITE },
+	[MFPGA_DESC_SHELL] = { SIZE(shell) },
+	[MFPGA_DESC_LOADER] = { SIZE(loader) },
+	[MFPGA_DESC_REGION] = { SIZE(region), NAME(region) },
+	[MFPGA_DESC_IMAGE] = { SIZE(image), NAME(image) },
 };
 
 uint32_t checksum(struct span span)

@@ -166,7 +166,7 @@ static int spawn(const char **argv, int log, pid_t *pid)
 	return error;
 }
 
-static int run(const char **argv, int log)
+static int execute(const char **argv, int log)
 {
 	int status;
 	pid_t pid;
@@ -202,7 +202,7 @@ static int run_logged(const struct build *build, const char **argv, char **log)
 
 	if (fd < 0)
 		return fail_system(build->log_path);
-	error = run(argv, fd);
+	error = execute(argv, fd);
 	*log = read_log(fd);
 	close(fd);
 	return error ?: *log ? 0 : fail_no_memory();
@@ -288,7 +288,7 @@ int mfpga_image_packer_build(struct mfpga_image_packer *packer,
 		if (!argv)
 			error = -ENOMEM;
 		else
-			error = log ? run_logged(&build, argv, log) : run(argv, STDERR_FILENO);
+			error = log ? run_logged(&build, argv, log) : execute(argv, STDERR_FILENO);
 	}
 	error = error ?: pack_output(packer, &build);
 	if (build.folder)

@@ -155,7 +155,7 @@ bool bit_matches(struct span span)
 }
 
 /* A field is a letter, a big-endian length, and that many bytes. */
-static int read_field(struct span span, size_t *at, char tag, size_t length_size,
+static int read_field(struct span span, size_t *at, uint8_t tag, size_t length_size,
 		      struct span *field)
 {
 	size_t start = *at + 1 + length_size, size = 0;
@@ -184,7 +184,7 @@ int bit_read(struct mfpga_image_file *file, struct span span)
 	int error;
 
 	for (int i = 0; i < TEXTS; i++) {
-		error = read_field(span, &at, (char)('a' + i), sizeof(uint16_t), &field);
+		error = read_field(span, &at, 'a' + i, sizeof(uint16_t), &field);
 		if (error)
 			return error;
 		texts[i] = pool_text(&file->pool, field.bytes, field.size);

@@ -63,7 +63,9 @@ unsigned int xml_count(const xmlNode *parent, const char *name)
 /* Without a DTD there are no entities, so a value is one text node. */
 static const char *raw_value(const xmlNode *node, const char *name)
 {
-	for (const xmlAttr *at = node ? node->properties : NULL; at; at = at->next)
+	const xmlAttr *at;
+
+	for (at = node ? node->properties : NULL; at; at = at->next)
 		if (!xmlStrcasecmp(at->name, (const xmlChar *)name) && at->children)
 			return (const char *)at->children->content ?: "";
 	return "";

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <getopt.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "image.h"
 #include "output.h"
@@ -50,7 +50,7 @@ struct request {
 	struct output output;
 };
 
-static volatile sig_atomic_t interruption;
+static atomic_bool interrupted;
 
 /* The items stay followed by NULL. */
 static void append(struct list *list, void *item)
@@ -326,7 +326,7 @@ int image_pack_main(int argc, char **argv)
 
 static void note_interruption(int number)
 {
-	interruption = number;
+	interrupted = true;
 }
 
 /* The terminal's interrupt ends the toolchain too. Outliving it lets its files be removed. */
@@ -344,8 +344,8 @@ static void build_for(struct request *request, const struct mfpga_image_shell *s
 					 (const char *const *)request->options.items,
 					 (const char *const *)sources, NULL);
 	sigaction(SIGINT, &old, NULL);
-	if (interruption)
-		raise(interruption);
+	if (interrupted)
+		raise(SIGINT);
 	check_image(error);
 }
 
