@@ -15,6 +15,7 @@ import time
 import numpy as np
 
 import tap
+from images import files
 
 X = np.array([1, -2.5, 1000, 0.125], np.float32)
 Y = np.array([10, 0.5, -3, 0], np.float32)
@@ -62,6 +63,21 @@ def test_list():
     assert boards[0]["kernels"][0] == {"name": "saxpy", "arguments": ["a", "x", "y", "n"]}
     text = output_of(mfpga("list", env=os.environ | {"MFPGA_BOARDS": "1"}))
     assert "0000:02:00.0" in text and "0000:01:00.0" not in text and "saxpy(a, x, y, n)" in text
+
+
+def test_images_need_a_board_with_regions():
+    open("k.cl", "w").close()
+    build = ["image", "build", "k.cl", "-o", "k.mfpga"]
+    assert_refused(mfpga(*build), "found no board with regions")
+    assert_refused(mfpga(*build, "--board", "1"), "board 1: the design xdma")
+    assert_refused(mfpga(*build, "--board", "2"), "no board 2: 2 found")
+    assert not os.path.exists("k.mfpga")
+
+
+def test_only_the_administrator_installs_images():
+    run = mfpga("image", "install", "--name", "k", "-", data=files.image(files.part()))
+    assert_refused(run, "only the administrator may install")
+    assert json.loads(output_of(mfpga("image", "list", "--json"))) == []
 
 
 @tap.cases({

@@ -119,6 +119,11 @@ def test_xml_as_users_save_it(data):
     assert info(put("file", data)) == info(put("clean", kernel_xml()))
 
 
+def test_xml_references_are_resolved():
+    found = info(put("file", with_arg(arg("s", 0, 16, type="box&lt;a&amp;b&#x3e; c"))))
+    assert found["kernels"][0]["arguments"][0]["type"] == "box<a&b> c"
+
+
 def test_image():
     newer = record(0x8001, "Q", 0), struct.pack("<HH", 5, 96) + arg_record()[4:] + bytes(8)
     found = info(put("file", image(part(kernel_record(), *newer), part(region=3))))
