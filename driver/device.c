@@ -5,24 +5,27 @@
 #include <linux/pci.h>
 
 #include <drm/drm_drv.h>
+#include <drm/drm_managed.h>
 
 #include "bo.h"
 #include "compute.h"
 #include "dma.h"
 #include "export.h"
 #include "hostmem.h"
+#include "image.h"
 #include "import.h"
 #include "irq.h"
 #include "peer.h"
+#include "region.h"
 
-/* Maps one block's registers, and no more of the BAR, until the board is unbound. */
+/* Maps one block's registers until the board is unbound. Returns NULL if it is absent. */
 void __iomem *mfpga_device_map(struct mfpga_device *mdev, const struct mfpga_window *window)
 {
 	struct pci_dev *pdev = to_pci_dev(mdev->drm.dev);
 	struct resource range = DEFINE_RES_MEM(
 		pci_resource_start(pdev, window->bar) + window->offset, window->size);
 
-	return devm_ioremap_resource(&pdev->dev, &range);
+	return window->size ? devm_ioremap_resource(&pdev->dev, &range) : NULL;
 }
 
 static int mfpga_enable(struct pci_dev *pdev)
@@ -89,8 +92,8 @@ static int add_intc(struct mfpga_device *mdev)
 static int mfpga_start(struct mfpga_device *mdev)
 {
 	static int (*const steps[])(struct mfpga_device *mdev) = {
-		mfpga_bridge_probe, add_intc,		mfpga_dma_init,
-		mfpga_compute_init, mfpga_memory_start, mfpga_peer_init,
+		mfpga_bridge_probe, add_intc,		mfpga_dma_init,	 mfpga_compute_init,
+		mfpga_regions_init, mfpga_memory_start, mfpga_peer_init,
 	};
 	int ret = 0;
 
@@ -111,6 +114,10 @@ static int mfpga_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return PTR_ERR(mdev);
 	pci_set_drvdata(pdev, mdev);
 
+	INIT_LIST_HEAD(&mdev->images);
+	ret = drmm_mutex_init(&mdev->drm, &mdev->images_lock);
+	if (ret)
+		return ret;
 	ret = mfpga_description_load(mdev);
 	if (ret)
 		return ret;
@@ -168,8 +175,11 @@ static const struct pci_error_handlers mfpga_error_handlers = {
 };
 
 /* Designers choose their own device IDs. Only a card with a description is taken. */
-static const struct pci_device_id mfpga_ids[] = { { PCI_DEVICE(PCI_VENDOR_ID_XILINX, PCI_ANY_ID) },
-						  {} };
+static const struct pci_device_id mfpga_ids[] = {
+	{ PCI_DEVICE(PCI_VENDOR_ID_XILINX, PCI_ANY_ID) },
+	{ PCI_DEVICE(PCI_VENDOR_ID_ALTERA, PCI_ANY_ID) },
+	{},
+};
 MODULE_DEVICE_TABLE(pci, mfpga_ids);
 
 static struct pci_driver mfpga_pci_driver = {
@@ -178,6 +188,7 @@ static struct pci_driver mfpga_pci_driver = {
 	.probe = mfpga_probe,
 	.remove = mfpga_remove,
 	.shutdown = mfpga_shutdown,
+	.dev_groups = mfpga_image_groups,
 	.err_handler = &mfpga_error_handlers,
 };
 module_pci_driver(mfpga_pci_driver);

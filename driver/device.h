@@ -16,7 +16,7 @@
 #include "memory.h"
 #include "sched.h"
 
-#define MFPGA_ENGINE_TYPES (DRM_MFPGA_ENGINE_COMPUTE + 1)
+#define MFPGA_ENGINE_TYPES (DRM_MFPGA_ENGINE_REGION + 1)
 
 /**
  * struct mfpga_device - One board
@@ -28,6 +28,13 @@
  * @sched: Its jobs.
  * @memory: Its buffers.
  * @claim: Its user.
+ * @regions: By number.
+ * @loader: Their configuration port.
+ * @load_wq: Runs their loads.
+ * @feed_jobs: Carry bitstreams to a loader that is fed by DMA, and its answers back.
+ * @images_lock: Covers @images.
+ * @images: All that are in use.
+ * @allow_raw_images: Any user may load any bytes.
  * @resets: How often it has been reset.
  * @peer_node: In the list of all boards.
  * @engine_count: Entries of @engines.
@@ -42,6 +49,13 @@ struct mfpga_device {
 	struct mfpga_sched sched;
 	struct mfpga_memory memory;
 	struct mfpga_claim claim;
+	struct mfpga_region *regions[MFPGA_DESC_MAX_REGIONS];
+	struct mfpga_loader *loader;
+	struct workqueue_struct *load_wq;
+	struct mfpga_job *feed_jobs[2];
+	struct mutex images_lock; /* see above */
+	struct list_head images;
+	bool allow_raw_images;
 	u32 resets;
 	struct list_head peer_node;
 	unsigned int engine_count[MFPGA_ENGINE_TYPES];
@@ -57,6 +71,7 @@ struct mfpga_device {
  * @claim_node: In &mfpga_claim.files, if @claimed.
  * @process: The process that opened it.
  * @queues: The queues that user space made, by id.
+ * @images: Its images, by handle.
  * @transfer_queues: For DRM_IOCTL_MFPGA_TRANSFER, by direction and channel.
  * @bounce: A spare bounce buffer for the same. It is taken with xchg().
  */
@@ -68,6 +83,7 @@ struct mfpga_file {
 	struct list_head claim_node;
 	struct pid *process;
 	struct xarray queues;
+	struct xarray images;
 	struct mfpga_queue *transfer_queues[2][MFPGA_MAX_CHANNELS];
 	struct mfpga_hostmem *bounce;
 };

@@ -75,11 +75,14 @@ static bool push_span(struct mfpga_dma *dma, struct mfpga_job *job, s64 *budget)
 	unsigned int extent = 0;
 
 	while (job->op_done < span->size && *budget > 0) {
+		u64 at = span->port_size ? job->op_done & (span->port_size - 1) : job->op_done;
 		u64 size = span->size - job->op_done;
 		u64 far = span->far ? mfpga_hostmem_lookup(span->far, &offset, &size, &extent) :
 				      offset;
 
-		size = channel->ops->push(channel, far, span->card + job->op_done, size);
+		if (span->port_size)
+			size = min(size, span->port_size - at);
+		size = channel->ops->push(channel, far, span->card + at, size);
 		if (!size)
 			return false;
 		if (span->far)
@@ -205,7 +208,12 @@ static bool needs_recovery(struct mfpga_dma *dma)
 static void blame_and_rewind(struct mfpga_dma *dma)
 {
 	struct list_head *running = &dma->engine.running;
+	struct mfpga_job *job;
 
+	/* A port cannot take the same bytes twice. */
+	list_for_each_entry(job, running, engine_node)
+		if (job->is_feed)
+			mfpga_job_fail(job, dma->error ?: -EIO);
 	if (dma->error && list_is_singular(running))
 		mfpga_job_fail(list_first_entry(running, struct mfpga_job, engine_node),
 			       dma->error);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The DRM driver: its files, and the ioctls that need no file of their own. */
+#include <linux/nospec.h>
 #include <linux/pid.h>
 #include <linux/uaccess.h>
 
@@ -9,8 +10,10 @@
 
 #include "bo.h"
 #include "export.h"
+#include "image.h"
 #include "import.h"
 #include "ioctl.h"
+#include "region.h"
 
 static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 {
@@ -26,6 +29,8 @@ static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 	info->resets = READ_ONCE(mdev->resets);
 	if (READ_ONCE(mdev->sched.hung_kernels))
 		info->flags |= DRM_MFPGA_INFO_HUNG;
+	if (READ_ONCE(mdev->allow_raw_images))
+		info->flags |= DRM_MFPGA_INFO_RAW_IMAGES;
 	if (error && error != -ECONNRESET)
 		info->flags |= DRM_MFPGA_INFO_FAILED;
 	if (mdev->bridge.polled)
@@ -49,12 +54,34 @@ static int answer_query(struct drm_mfpga_dev_query *args, const void *answer, si
 	return 0;
 }
 
+static int query_region(struct mfpga_device *mdev, struct drm_mfpga_dev_query *args)
+{
+	const unsigned int count = mdev->desc.region_count;
+	struct drm_mfpga_region_info info = {};
+
+	if (args->index >= count)
+		return -EINVAL;
+	mfpga_region_describe(mdev->regions[array_index_nospec(args->index, count)], &info);
+	return answer_query(args, &info, sizeof(info));
+}
+
+static int query_image(struct mfpga_file *file, struct drm_mfpga_dev_query *args)
+{
+	struct mfpga_image *image = mfpga_image_lookup(file, args->index);
+	int ret = image ? answer_query(args, image->records.bytes, image->records.size) : -ENOENT;
+
+	mfpga_image_put(image);
+	return ret;
+}
+
 static int mfpga_ioctl_dev_query(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct mfpga_device *mdev = to_mfpga_device(drm);
 	struct drm_mfpga_dev_query *args = data;
 	struct drm_mfpga_info info = {};
 
+	if (args->pad || (args->index && args->type <= DRM_MFPGA_QUERY_DESCRIPTION))
+		return -EINVAL;
 	/* Whoever has seen a job fail because of the removal finds the board gone. */
 	if (READ_ONCE(mdev->sched.leaving))
 		return -ENODEV;
@@ -65,6 +92,10 @@ static int mfpga_ioctl_dev_query(struct drm_device *drm, void *data, struct drm_
 		return answer_query(args, &info, sizeof(info));
 	case DRM_MFPGA_QUERY_DESCRIPTION:
 		return answer_query(args, mdev->desc.records.bytes, mdev->desc.records.size);
+	case DRM_MFPGA_QUERY_REGION:
+		return query_region(mdev, args);
+	case DRM_MFPGA_QUERY_IMAGE:
+		return query_image(drm_file->driver_priv, args);
 	default:
 		return -EINVAL;
 	}
@@ -168,6 +199,8 @@ static const struct drm_ioctl_desc mfpga_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(MFPGA_TRANSFER, mfpga_ioctl_transfer, 0),
 	DRM_IOCTL_DEF_DRV(MFPGA_BO_INFO, mfpga_ioctl_bo_info, 0),
 	DRM_IOCTL_DEF_DRV(MFPGA_REACH, mfpga_ioctl_reach, 0),
+	DRM_IOCTL_DEF_DRV(MFPGA_IMAGE_CREATE, mfpga_ioctl_image_create, 0),
+	DRM_IOCTL_DEF_DRV(MFPGA_IMAGE_DESTROY, mfpga_ioctl_image_destroy, 0),
 };
 
 static int mfpga_open(struct drm_device *drm, struct drm_file *drm_file)
@@ -180,6 +213,7 @@ static int mfpga_open(struct drm_device *drm, struct drm_file *drm_file)
 	file->drm = drm_file;
 	file->process = get_pid(task_tgid(current));
 	xa_init_flags(&file->queues, XA_FLAGS_ALLOC1);
+	xa_init_flags(&file->images, XA_FLAGS_ALLOC1);
 	drm_file->driver_priv = file;
 	return 0;
 }
@@ -191,6 +225,7 @@ static void mfpga_postclose(struct drm_device *drm, struct drm_file *drm_file)
 
 	mfpga_user_queue_close_all(file);
 	mfpga_transfer_close(file);
+	mfpga_image_close_all(file);
 
 	/* The jobs' buffers hold the claim, and the next user may come at once. */
 	if (file->claimed) {
@@ -225,7 +260,7 @@ static const struct file_operations mfpga_fops = {
 /*
  * UAPI versions:
  *
- * - 1.0: queries, claims, buffers, dma-bufs, queues, jobs and transfers.
+ * - 1.0: queries, claims, buffers, dma-bufs, images, queues, jobs and transfers.
  */
 const struct drm_driver mfpga_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |

@@ -39,7 +39,7 @@ static const char *fence_driver_name(struct dma_fence *base)
 static const char *fence_timeline_name(struct dma_fence *base)
 {
 	static const char *const names[MFPGA_ENGINE_TYPES] = { "to-board", "from-board", "on-board",
-							       "compute" };
+							       "compute", "region" };
 
 	return names[to_mfpga_fence(base)->engine_type];
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The far end of DMA, whoever owns it: TTM, user space, the driver or another device. */
 #include <linux/dma-mapping.h>
+#include <linux/highmem.h>
 #include <linux/io.h>
 #include <linux/mm.h>
 
@@ -142,20 +143,34 @@ struct mfpga_hostmem *mfpga_hostmem_index(struct mfpga_device *mdev, const struc
 	return hostmem_or_error(mem, mem ? index_table(mem, table) : -ENOMEM);
 }
 
-static int alloc_and_map(struct mfpga_hostmem *mem)
+static int map_kernel_memory(struct mfpga_hostmem *mem, void *cpu)
 {
 	unsigned long count = PFN_UP(mem->size);
-	struct page **pages;
+	struct page **pages = kvmalloc_objs(*pages, count, GFP_KERNEL_ACCOUNT);
 	int ret;
 
-	mem->cpu = alloc_pages_exact(mem->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
-	pages = kvmalloc_objs(*pages, count, GFP_KERNEL_ACCOUNT);
-	ret = mem->cpu && pages ? 0 : -ENOMEM;
-	for (unsigned long i = 0; !ret && i < count; i++)
-		pages[i] = virt_to_page(mem->cpu + i * PAGE_SIZE);
-	ret = ret ?: map_pages(mem, pages, count, 0);
+	if (!pages)
+		return -ENOMEM;
+	for (unsigned long i = 0; i < count; i++, cpu += PAGE_SIZE)
+		pages[i] = is_vmalloc_addr(cpu) ? vmalloc_to_page(cpu) : virt_to_page(cpu);
+	ret = map_pages(mem, pages, count, 0);
 	kvfree(pages);
 	return ret;
+}
+
+/* Maps memory that the caller has filled and keeps, for the board to read. */
+struct mfpga_hostmem *mfpga_hostmem_map_vmalloc(struct mfpga_device *mdev, void *cpu, size_t size)
+{
+	struct mfpga_hostmem *mem = hostmem_create(mdev, size, DMA_TO_DEVICE);
+
+	flush_kernel_vmap_range(cpu, size);
+	return hostmem_or_error(mem, mem ? map_kernel_memory(mem, cpu) : -ENOMEM);
+}
+
+static int alloc_and_map(struct mfpga_hostmem *mem)
+{
+	mem->cpu = alloc_pages_exact(mem->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	return mem->cpu ? map_kernel_memory(mem, mem->cpu) : -ENOMEM;
 }
 
 /* Allocates a few contiguous pages of zeros. */

@@ -54,6 +54,7 @@ struct mfpga_hostmem {
 
 struct mfpga_hostmem *mfpga_hostmem_map(struct mfpga_device *mdev, struct page **pages,
 					unsigned long count);
+struct mfpga_hostmem *mfpga_hostmem_map_vmalloc(struct mfpga_device *mdev, void *cpu, size_t size);
 struct mfpga_hostmem *mfpga_hostmem_map_bar(struct mfpga_device *mdev, phys_addr_t start, u64 size,
 					    void __iomem *flush);
 struct mfpga_hostmem *mfpga_hostmem_index(struct mfpga_device *mdev, const struct sg_table *table,

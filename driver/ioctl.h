@@ -14,6 +14,8 @@ drm_ioctl_t mfpga_ioctl_wait;
 drm_ioctl_t mfpga_ioctl_submit;
 drm_ioctl_t mfpga_ioctl_transfer;
 drm_ioctl_t mfpga_ioctl_reach;
+drm_ioctl_t mfpga_ioctl_image_create;
+drm_ioctl_t mfpga_ioctl_image_destroy;
 
 struct mfpga_queue *mfpga_user_queue_lookup(struct mfpga_file *file, u32 id);
 int mfpga_user_queue_mmap(struct mfpga_file *file, struct vm_area_struct *vma);

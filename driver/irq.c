@@ -73,18 +73,39 @@ void mfpga_irq_listen(struct mfpga_device *mdev, u16 irq, bool on)
 		return;
 	combiner->inputs ^= BIT(input);
 	if (!mdev->sched.error)
-		combiner->arm(combiner);
+		combiner->enable(combiner);
 }
 
-/* Only a rising line interrupts, and a combiner's stays high while any input is. */
-void mfpga_irq_rearm(struct mfpga_device *mdev, int vector)
+/* After probe or a reset. */
+void mfpga_irq_start(struct mfpga_device *mdev)
 {
 	lockdep_assert_held(&mdev->sched.lock);
 
-	if (mdev->sched.error || vector == MFPGA_NO_VECTOR)
-		return;
-	if (mdev->intc && vector == mfpga_irq_vector(mdev, mdev->desc.intc_irq))
-		mdev->intc->arm(mdev->intc);
+	if (mdev->intc) {
+		mdev->intc->enable(mdev->intc);
+		mdev->intc->settle(mdev->intc);
+	}
 	if (mdev->bridge.combiner)
-		mdev->bridge.combiner->arm(mdev->bridge.combiner);
+		mdev->bridge.combiner->enable(mdev->bridge.combiner);
+}
+
+/**
+ * mfpga_irq_settle() - See to it that some vectors can interrupt again
+ * @mdev: The board.
+ * @vectors: Mask of those whose engines have just been served.
+ *
+ * Only a rising line interrupts, and a combiner's stays high while any input is.
+ *
+ * Return: Whether one still is, so that the engines must be served again.
+ */
+bool mfpga_irq_settle(struct mfpga_device *mdev, u32 vectors)
+{
+	struct mfpga_combiner *last = mdev->bridge.combiner;
+	bool pending = false;
+
+	lockdep_assert_held(&mdev->sched.lock);
+
+	if (mdev->intc && vectors & mfpga_vector_bit(mfpga_irq_vector(mdev, mdev->desc.intc_irq)))
+		pending = mdev->intc->settle(mdev->intc);
+	return pending || (last && last->settle(last));
 }

@@ -6,6 +6,7 @@
 #include "bo.h"
 #include "fence.h"
 #include "hostmem.h"
+#include "image.h"
 #include "import.h"
 #include "job.h"
 #include "move.h"
@@ -73,8 +74,11 @@ void mfpga_job_release(struct mfpga_job *job)
 	if (job->is_move)
 		mfpga_move_forget_evictions(job_sched(job)->mdev);
 	mfpga_hostmem_put_list(&job->patterns);
+	mfpga_image_put(job->image);
+	mfpga_image_put(job->replaced_image);
 
 	kfree(job->deps);
+	kvfree(job->launches);
 	kfree(job->uses);
 	kvfree(job->spans);
 	kvfree(job->words);
@@ -173,6 +177,17 @@ bool mfpga_job_lacks_peer(const struct mfpga_job *job)
 	return false;
 }
 
+/* Lets a feed that has ended be queued again. */
+void mfpga_job_renew(struct mfpga_job *job)
+{
+	lockdep_assert_held(&job_sched(job)->lock);
+
+	job->state = MFPGA_JOB_WAITING;
+	job->error = 0;
+	job->ready = false;
+	job->started_at = 0;
+}
+
 /* The point of no return: the job has its number, and will end. */
 void mfpga_job_commit(struct mfpga_job *job)
 {
@@ -181,7 +196,8 @@ void mfpga_job_commit(struct mfpga_job *job)
 	lockdep_assert_held(&job_sched(job)->lock);
 
 	job->clock = mfpga_clock_tick();
-	refcount_inc(&job->users);
+	if (!job->is_feed)
+		refcount_inc(&job->users);
 	if (job->unarmed_fence)
 		job->fence = mfpga_fence_arm(job->unarmed_fence, job);
 	job->unarmed_fence = NULL;
@@ -199,7 +215,7 @@ void mfpga_job_fail(struct mfpga_job *job, int error)
 {
 	lockdep_assert_held(&job_sched(job)->lock);
 
-	job->error = job->error ?: error;
+	WRITE_ONCE(job->error, job->error ?: error);
 	job->ready = true;
 }
 

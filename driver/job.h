@@ -47,6 +47,7 @@ struct mfpga_use {
  * @far: The end across the bus, or NULL for a copy within DDR.
  * @far_offset: Where in @far it starts; without that, the source's card address.
  * @card: The end in DDR; of two, the destination.
+ * @port_size: Unless this is 0, @card is a port of so many bytes, which repeats.
  * @size: In bytes. Where that is more than @far has, @far repeats.
  * @far_bo: Until the job is placed, the buffer that @far_offset is in, or NULL.
  * @board_bo: Until then, the buffer that @card is an offset in, or NULL.
@@ -55,6 +56,7 @@ struct mfpga_span {
 	struct mfpga_hostmem *far;
 	u64 far_offset;
 	u64 card;
+	u32 port_size;
 	u64 size;
 	struct mfpga_bo *far_bo;
 	struct mfpga_bo *board_bo;
@@ -90,15 +92,19 @@ struct mfpga_dep {
  * @users: Keeps everything else. Held by the submitter, by the scheduler, and by
  *	a kernel that could not be stopped.
  * @queue: Its queue.
- * @op_count: Entries of @spans, or launches in @words.
+ * @op_count: Entries of @spans or @launches. A job that only loads has 1, and neither.
  * @spans: The operations of a DMA job.
  * @patterns: Host memory that its fills own.
- * @words: For each launch, an image of the kernel's registers.
+ * @image: What its region must hold, or NULL for nothing.
+ * @replaced_image: What the region held before.
+ * @launches: The operations of a compute job.
+ * @words: The registers of all those.
  * @pointer_count: Entries of @pointers.
  * @pointers: The addresses in @words.
  * @use_count: Entries of @uses.
  * @uses: Its buffers, each once.
  * @is_move: TTM keeps the buffer alive, so @uses holds no reference.
+ * @is_feed: It feeds a configuration port. Its owner uses it again after its end.
  * @dep_count: Entries of @deps.
  * @dep_room: How many would fit.
  * @deps: What it waits for.
@@ -131,12 +137,16 @@ struct mfpga_job {
 	unsigned int op_count;
 	struct mfpga_span *spans;
 	struct list_head patterns;
+	struct mfpga_image *image;
+	struct mfpga_image *replaced_image;
+	struct mfpga_launch *launches;
 	u32 *words;
 	unsigned int pointer_count;
 	struct mfpga_pointer *pointers;
 	unsigned int use_count;
 	struct mfpga_use *uses;
 	bool is_move;
+	bool is_feed;
 	unsigned int dep_count;
 	unsigned int dep_room;
 	struct mfpga_dep *deps;
@@ -184,6 +194,7 @@ int mfpga_job_add_resv(struct mfpga_job *job, struct mfpga_bo *bo, enum dma_resv
 
 /* Under the scheduler's lock. */
 bool mfpga_job_lacks_peer(const struct mfpga_job *job);
+void mfpga_job_renew(struct mfpga_job *job);
 void mfpga_job_commit(struct mfpga_job *job);
 bool mfpga_job_is_ready(struct mfpga_job *job);
 void mfpga_job_fail(struct mfpga_job *job, int error);

@@ -9,6 +9,7 @@
 #include "job.h"
 #include "move.h"
 #include "queue.h"
+#include "region.h"
 
 /* Queues a job and releases it. */
 static struct dma_fence *start_move(struct mfpga_job *job, int error)
@@ -43,7 +44,7 @@ static struct dma_fence *move_contents(struct mfpga_bo *bo, unsigned int directi
 	return start_move(job, mfpga_job_add_resv(job, bo, DMA_RESV_USAGE_BOOKKEEP));
 }
 
-/* Clears every managed bank, whatever is in it. */
+/* Empties every region, and then clears every managed bank, whatever is in it. */
 struct dma_fence *mfpga_move_clear_all(struct mfpga_device *mdev)
 {
 	struct mfpga_memory *memory = &mdev->memory;
@@ -60,7 +61,7 @@ struct dma_fence *mfpga_move_clear_all(struct mfpga_device *mdev)
 				.card = desc->banks[i].address,
 				.size = desc->banks[i].size,
 			};
-	return start_move(job, 0);
+	return start_move(job, mfpga_regions_empty_before(mdev, job));
 }
 
 /* TTM would keep its last eviction's fence, and so the module, until the board is unbound. */

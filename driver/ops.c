@@ -2,10 +2,10 @@
 /* Turns the operations that user space submits into a job, and checks each of them. */
 #include <linux/uaccess.h>
 
-#include "banks.h"
 #include "bo.h"
 #include "hostmem.h"
 #include "job.h"
+#include "launch.h"
 #include "ops.h"
 #include "queue.h"
 
@@ -20,12 +20,6 @@
 #define USE_NEAR BIT(0)
 #define USE_WRITE BIT(1)
 
-#define reject(file, error, reason)                          \
-	({                                                   \
-		drm_dbg(&(file)->mdev->drm, "%s\n", reason); \
-		error;                                       \
-	})
-
 /* Every element has had one size so far, so a shorter stride is a mistake. */
 int mfpga_array_read(const struct drm_mfpga_array *array, u32 index, void *element, size_t size)
 {
@@ -38,9 +32,9 @@ int mfpga_array_read(const struct drm_mfpga_array *array, u32 index, void *eleme
 				     array->stride);
 }
 
-/* The result is valid until the next call. */
-static struct mfpga_use *find_use(struct mfpga_file *file, struct mfpga_job *job, u32 handle,
-				  bool near)
+/* Finds or adds a buffer of a job. The result is valid until the next call. */
+struct mfpga_use *mfpga_ops_use(struct mfpga_file *file, struct mfpga_job *job, u32 handle,
+				bool near)
 {
 	struct mfpga_use *use = job->uses, *end = use + job->use_count;
 	struct mfpga_bo *bo;
@@ -69,7 +63,7 @@ static struct mfpga_use *find_use(struct mfpga_file *file, struct mfpga_job *job
 static struct mfpga_bo *use_range(struct mfpga_file *file, struct mfpga_job *job, u32 handle,
 				  unsigned int how, u64 offset, u64 size)
 {
-	struct mfpga_use *use = find_use(file, job, handle, how & USE_NEAR);
+	struct mfpga_use *use = mfpga_ops_use(file, job, handle, how & USE_NEAR);
 	bool writes = how & USE_WRITE;
 
 	if (IS_ERR(use))
@@ -191,115 +185,20 @@ static int parse_fills(struct mfpga_file *file, struct mfpga_job *job,
 	return ret;
 }
 
-static int parse_writes(struct mfpga_file *file, const struct mfpga_kernel_info *info,
-			const struct drm_mfpga_array *array, u32 *words)
-{
-	struct drm_mfpga_write write;
-	int ret;
-
-	if (array->count > info->word_count)
-		return reject(file, -EINVAL, "more writes than the kernel has registers");
-
-	for (u32 i = 0; i < array->count; i++) {
-		ret = mfpga_array_read(array, i, &write, sizeof(write));
-		if (ret)
-			return ret;
-		if (write.reg % sizeof(u32) || write.reg / sizeof(u32) >= info->word_count ||
-		    !test_bit(write.reg / sizeof(u32), info->scalar_words))
-			return reject(file, -EINVAL, "not a register of a scalar argument");
-		words[write.reg / sizeof(u32)] = write.value;
-	}
-	return 0;
-}
-
-static int parse_reloc(struct mfpga_file *file, struct mfpga_job *job,
-		       const struct mfpga_kernel_info *info, const struct drm_mfpga_reloc *reloc,
-		       u32 *words)
-{
-	const struct mfpga_port *port = info->ports, *end = port + info->port_count;
-	struct mfpga_pointer *pointer;
-	struct mfpga_use *use;
-
-	while (port != end && port->reg != reloc->reg)
-		port++;
-	if (port == end)
-		return reject(file, -EINVAL, "not a buffer argument");
-	pointer = &job->pointers[job->pointer_count + (port - info->ports)];
-	if (pointer->bo)
-		return reject(file, -EINVAL, "a buffer argument is set twice");
-
-	use = find_use(file, job, reloc->handle, true);
-	if (IS_ERR(use))
-		return PTR_ERR(use);
-	use->reads |= !!(port->access & MFPGA_DESC_ARG_READ);
-	use->writes |= !!(port->access & MFPGA_DESC_ARG_WRITE);
-	if (use->banks & ~port->banks) {
-		use->banks &= port->banks;
-		if (use->bo->size >
-		    mfpga_banks_largest(file->mdev, use->banks, use->bo->aperture_only))
-			return reject(file, -ENOSPC,
-				      "the buffer fits no bank that the port reaches");
-	}
-
-	*pointer = (struct mfpga_pointer){ words + port->reg / sizeof(u32), port->wide, use->bo };
-	pointer->words[0] = lower_32_bits(reloc->offset);
-	if (port->wide)
-		pointer->words[1] = upper_32_bits(reloc->offset);
-	return 0;
-}
-
-static int parse_launch(struct mfpga_file *file, struct mfpga_job *job,
-			const struct mfpga_kernel_info *info, const struct drm_mfpga_launch *op)
-{
-	u32 *words = job->words + job->op_count++ * info->word_count;
-	struct drm_mfpga_reloc reloc;
-	int ret;
-
-	if (op->image || op->kernel != job->queue->engine->index)
-		return reject(file, -EINVAL, "the queue's engine does not have this kernel");
-	if (op->relocs.count != info->port_count)
-		return reject(file, -EINVAL, "each buffer argument needs one relocation");
-
-	ret = parse_writes(file, info, &op->writes, words);
-	for (u32 i = 0; !ret && i < info->port_count; i++)
-		ret = mfpga_array_read(&op->relocs, i, &reloc, sizeof(reloc)) ?:
-			      parse_reloc(file, job, info, &reloc, words);
-	job->pointer_count += info->port_count;
-	return ret;
-}
-
-static int parse_launches(struct mfpga_file *file, struct mfpga_job *job,
-			  const struct drm_mfpga_array *array)
-{
-	const struct mfpga_kernel_info *info =
-		file->mdev->desc.records.kernels[job->queue->engine->index];
-	struct drm_mfpga_launch op;
-	int ret = 0;
-
-	job->words =
-		kvzalloc_objs(*job->words, array->count * info->word_count, GFP_KERNEL_ACCOUNT);
-	job->pointers =
-		kvzalloc_objs(*job->pointers, array->count * info->port_count, GFP_KERNEL_ACCOUNT);
-	if (!job->words || !job->pointers)
-		return -ENOMEM;
-
-	for (u32 i = 0; !ret && i < array->count; i++)
-		ret = mfpga_array_read(array, i, &op, sizeof(op)) ?:
-			      parse_launch(file, job, info, &op);
-	return ret;
-}
-
 static int parse_ops(struct mfpga_file *file, struct mfpga_job *job,
 		     const struct drm_mfpga_job *args)
 {
+	bool computes = mfpga_engine_computes(job->queue->engine);
 	unsigned int engine = job->queue->engine->type;
 
-	if (args->type == DRM_MFPGA_JOB_COPY && engine != DRM_MFPGA_ENGINE_COMPUTE)
+	if (args->type == DRM_MFPGA_JOB_COPY && !computes)
 		return parse_copies(file, job, &args->ops);
 	if (args->type == DRM_MFPGA_JOB_FILL && engine == DRM_MFPGA_ENGINE_TO_BOARD)
 		return parse_fills(file, job, &args->ops);
-	if (args->type == DRM_MFPGA_JOB_LAUNCH && engine == DRM_MFPGA_ENGINE_COMPUTE)
-		return parse_launches(file, job, &args->ops);
+	if (args->type == DRM_MFPGA_JOB_LAUNCH && computes)
+		return mfpga_launches_parse(file, job, &args->ops);
+	if (args->type == DRM_MFPGA_JOB_LOAD && engine == DRM_MFPGA_ENGINE_REGION)
+		return mfpga_load_parse(file, job, &args->ops);
 	if (args->type == DRM_MFPGA_JOB_FAIL && !args->ops.count) {
 		job->error = -ECANCELED;
 		return 0;
@@ -310,13 +209,12 @@ static int parse_ops(struct mfpga_file *file, struct mfpga_job *job,
 struct mfpga_job *mfpga_ops_parse(struct mfpga_file *file, struct mfpga_queue *queue,
 				  const struct drm_mfpga_job *args)
 {
-	bool is_dma = queue->engine->type != DRM_MFPGA_ENGINE_COMPUTE;
 	struct mfpga_job *job;
 	int ret;
 
 	if (args->ops.count > DRM_MFPGA_MAX_OPS)
 		return ERR_PTR(-E2BIG);
-	job = mfpga_job_create(queue, is_dma ? args->ops.count : 0);
+	job = mfpga_job_create(queue, mfpga_engine_computes(queue->engine) ? 0 : args->ops.count);
 	if (!job)
 		return ERR_PTR(-ENOMEM);
 

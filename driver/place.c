@@ -9,6 +9,7 @@
 #include "hostmem.h"
 #include "import.h"
 #include "job.h"
+#include "launch.h"
 #include "place.h"
 #include "queue.h"
 
@@ -129,12 +130,9 @@ static void relocate(struct mfpga_job *job, s64 sign)
 	}
 	for (unsigned int i = 0; i < job->pointer_count; i++) {
 		const struct mfpga_pointer *pointer = &job->pointers[i];
-		u64 value = pointer->words[0] | (pointer->wide ? (u64)pointer->words[1] << 32 : 0);
 
-		value += sign * mfpga_memory_card_address(pointer->bo);
-		pointer->words[0] = lower_32_bits(value);
-		if (pointer->wide)
-			pointer->words[1] = upper_32_bits(value);
+		mfpga_words_add(pointer->words, pointer->wide,
+				sign * mfpga_memory_card_address(pointer->bo));
 	}
 }
 

@@ -169,6 +169,8 @@ void mfpga_engine_job_over(struct mfpga_job *job)
 	while ((job = list_first_entry_or_null(&queue->jobs, struct mfpga_job, queue_node)) &&
 	       job->state == MFPGA_JOB_OVER) {
 		retire(queue, job);
+		if (job->is_feed)
+			continue;
 		job->finished_node.next = first;
 		first = &job->finished_node;
 		last = last ?: first;
@@ -353,7 +355,7 @@ int mfpga_queue_wait(struct mfpga_queue *queue, u64 seqno, ktime_t deadline, int
 		if (!mfpga_queue_reached(queue, seqno))
 			ret = queue_sleep(queue, seqno, deadline, state);
 		/* Short launches follow each other much faster when they are polled. */
-		poll = queue->engine->type == DRM_MFPGA_ENGINE_COMPUTE;
+		poll = mfpga_engine_computes(queue->engine);
 	}
 	return mfpga_queue_reached(queue, seqno) ? 0 : ret;
 }

@@ -77,6 +77,8 @@ static void engine_advance(struct mfpga_engine *engine, bool urgent)
 	if (engine->stopped)
 		return;
 	engine->suspect = false;
+	if (thorough)
+		engine->sched->served |= mfpga_vector_bit(engine->vector);
 	engine->ops->advance(engine, thorough);
 	if (engine->stopped)
 		return;
@@ -127,6 +129,20 @@ static void sched_set_timer(struct mfpga_sched *sched)
 	hrtimer_start(&sched->timer, due, HRTIMER_MODE_ABS);
 }
 
+static void sched_settle(struct mfpga_sched *sched)
+{
+	u32 served = sched->served;
+	struct mfpga_engine *engine;
+
+	sched->served = 0;
+	if (!served || sched->error || !mfpga_irq_settle(sched->mdev, served))
+		return;
+	list_for_each_entry(engine, &sched->active, node) {
+		engine->suspect |= engine->busy;
+		sched->again |= engine->busy;
+	}
+}
+
 static void sched_pass(struct mfpga_sched *sched, bool urgent)
 {
 	struct mfpga_engine *engine, *next;
@@ -141,6 +157,7 @@ static void sched_pass(struct mfpga_sched *sched, bool urgent)
 		sched->now = ktime_get();
 		list_for_each_entry_safe(engine, next, &sched->active, node)
 			engine_advance(engine, urgent);
+		sched_settle(sched);
 	} while (sched->again && --rounds && !sched->error);
 
 	if (!sched->spinners && !sched->error)
@@ -203,7 +220,7 @@ void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue
 	sched->spinners++;
 	for (;;) {
 		sched_pass(sched, atomic_read(&sched->watchers));
-		if (engine->type == DRM_MFPGA_ENGINE_COMPUTE)
+		if (mfpga_engine_computes(engine))
 			start = max(start, engine->progress_at);
 		if (mfpga_queue_reached(queue, seqno) || sched->error || need_resched() ||
 		    signal_pending(current) || sched->now >= min(start + patience, deadline))
@@ -229,11 +246,10 @@ void mfpga_sched_interrupt(struct mfpga_sched *sched, int vector)
 
 	/* A DMA channel that is not armed still interrupts on an error. */
 	list_for_each_entry(engine, &sched->active, node)
-		if (engine->vector == vector &&
-		    (engine->armed || engine->type != DRM_MFPGA_ENGINE_COMPUTE))
+		if (engine->vector == vector && (engine->armed || !mfpga_engine_computes(engine)))
 			engine->suspect = true;
+	sched->served |= BIT(vector);
 	sched_pass_unattended(sched, true);
-	mfpga_irq_rearm(sched->mdev, vector);
 }
 
 static void sched_nudge(struct irq_work *work)
@@ -313,18 +329,15 @@ static void engine_supervise(struct mfpga_engine *engine)
 {
 	struct mfpga_sched *sched = engine->sched;
 	struct mfpga_job *job;
-	bool quiet;
 
 	scoped_guard(spinlock_irqsave, &sched->lock) {
 		if (list_empty(&engine->node) || sched->error)
 			return;
 
 		/* A job that has in fact finished must not be blamed for a lost interrupt. */
-		quiet = ktime_ms_delta(ktime_get(), engine->progress_at) >= WATCHDOG_MS / 2;
-		engine->suspect |= quiet;
+		if (ktime_ms_delta(ktime_get(), engine->progress_at) >= WATCHDOG_MS / 2)
+			engine->suspect = true;
 		sched_pass_unattended(sched, false);
-		if (quiet)
-			mfpga_irq_rearm(sched->mdev, engine->vector);
 
 		list_for_each_entry(job, &engine->running, engine_node)
 			if (job->queue->timeout &&
@@ -372,7 +385,6 @@ static void engine_resume(struct mfpga_engine *engine)
 {
 	if (engine->busy)
 		mfpga_engine_activate(engine);
-	mfpga_irq_rearm(engine->sched->mdev, engine->vector);
 }
 
 /* Starts the engines after probe or a reset. If that fails, the board stays stopped. */
@@ -398,6 +410,7 @@ int mfpga_sched_start(struct mfpga_sched *sched)
 	guard(spinlock_irqsave)(&sched->lock);
 	WRITE_ONCE(sched->halted, false);
 	WRITE_ONCE(sched->error, 0);
+	mfpga_irq_start(mdev);
 	visit_engines(mdev, engine_resume);
 	return 0;
 }

@@ -9,6 +9,8 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include <mfpga_accel.h>
+
 struct mfpga_device;
 struct mfpga_engine;
 struct mfpga_job;
@@ -22,6 +24,7 @@ struct mfpga_queue;
  * @active: Engines with jobs, or with hardware that is still running.
  * @now: When the current pass over the engines began.
  * @again: A pass has changed something that an earlier engine may depend on.
+ * @served: Mask of the vectors whose engines it has looked at thoroughly.
  * @error: Why the board runs nothing until it is started again, or 0.
  * @halted: After @error, the hardware has been stopped.
  * @leaving: The board is being removed.
@@ -43,6 +46,7 @@ struct mfpga_sched {
 	struct list_head active;
 	ktime_t now;
 	bool again;
+	u32 served;
 	int error;
 	bool halted;
 	bool leaving;
@@ -80,7 +84,7 @@ struct mfpga_engine_ops {
 };
 
 /**
- * struct mfpga_engine - A DMA channel or a kernel
+ * struct mfpga_engine - A DMA channel, a kernel or a region
  * @ops: Its kind.
  * @sched: Its board's scheduler.
  * @type: An &enum drm_mfpga_engine_type.
@@ -123,6 +127,11 @@ struct mfpga_engine {
 	ktime_t started_at;
 	ktime_t progress_at;
 };
+
+static inline bool mfpga_engine_computes(const struct mfpga_engine *engine)
+{
+	return engine->type >= DRM_MFPGA_ENGINE_COMPUTE;
+}
 
 int mfpga_sched_init(struct mfpga_device *mdev);
 int mfpga_sched_start(struct mfpga_sched *sched);

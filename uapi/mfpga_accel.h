@@ -13,7 +13,7 @@ extern "C" {
  *
  * Each board is one accel node. Data lives in *buffers*, named by GEM handles.
  * Work is submitted as *jobs* to *queues*, and each queue feeds one *engine*: a
- * DMA channel or a kernel. A queue runs its jobs in order and numbers them from
+ * DMA channel, a kernel or a region. A queue runs its jobs in order and numbers them from
  * 1. All engines run at once.
  *
  * A board buffer has no fixed address. It is placed and cleared when a job first
@@ -82,6 +82,8 @@ extern "C" {
 #define DRM_MFPGA_TRANSFER 0x0a
 #define DRM_MFPGA_BO_INFO 0x0b
 #define DRM_MFPGA_REACH 0x0c
+#define DRM_MFPGA_IMAGE_CREATE 0x0d
+#define DRM_MFPGA_IMAGE_DESTROY 0x0e
 
 #define DRM_IOCTL_MFPGA(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_MFPGA_##name, struct type)
 
@@ -98,9 +100,12 @@ extern "C" {
 #define DRM_IOCTL_MFPGA_TRANSFER DRM_IOCTL_MFPGA(TRANSFER, drm_mfpga_transfer)
 #define DRM_IOCTL_MFPGA_BO_INFO DRM_IOCTL_MFPGA(BO_INFO, drm_mfpga_bo_info)
 #define DRM_IOCTL_MFPGA_REACH DRM_IOCTL_MFPGA(REACH, drm_mfpga_reach)
+#define DRM_IOCTL_MFPGA_IMAGE_CREATE DRM_IOCTL_MFPGA(IMAGE_CREATE, drm_mfpga_image_create)
+#define DRM_IOCTL_MFPGA_IMAGE_DESTROY DRM_IOCTL_MFPGA(IMAGE_DESTROY, drm_mfpga_image_destroy)
 
-/* Going past one of these limits fails with E2BIG; past the first, with EMFILE. */
+/* Going past one of these limits fails with E2BIG; past the first two, with EMFILE. */
 #define DRM_MFPGA_MAX_QUEUES 1024 /* of a file */
+#define DRM_MFPGA_MAX_IMAGES 1024 /* of a file */
 #define DRM_MFPGA_MAX_OPS 4096 /* of a job */
 #define DRM_MFPGA_MAX_BUFFERS 256 /* of a job */
 #define DRM_MFPGA_MAX_SYNCS 256 /* of a job */
@@ -134,12 +139,15 @@ struct drm_mfpga_array {
  * @DRM_MFPGA_ENGINE_FROM_BOARD: Copies from the board across the bus.
  * @DRM_MFPGA_ENGINE_ON_BOARD: Copies within DDR. A board may have none.
  * @DRM_MFPGA_ENGINE_COMPUTE: Launches. Engine N runs the description's kernel N.
+ * @DRM_MFPGA_ENGINE_REGION: Loads and launches. Engine N is the description's region
+ *	N, and runs one kernel at a time.
  */
 enum drm_mfpga_engine_type {
 	DRM_MFPGA_ENGINE_TO_BOARD = 0,
 	DRM_MFPGA_ENGINE_FROM_BOARD = 1,
 	DRM_MFPGA_ENGINE_ON_BOARD = 2,
 	DRM_MFPGA_ENGINE_COMPUTE = 3,
+	DRM_MFPGA_ENGINE_REGION = 4,
 };
 
 /**
@@ -147,10 +155,14 @@ enum drm_mfpga_engine_type {
  * @DRM_MFPGA_QUERY_INFO: A &struct drm_mfpga_info.
  * @DRM_MFPGA_QUERY_DESCRIPTION: The board's description, which the driver has
  *	checked. See mfpga_description.h.
+ * @DRM_MFPGA_QUERY_REGION: A &struct drm_mfpga_region_info.
+ * @DRM_MFPGA_QUERY_IMAGE: An image's description, which the driver has checked.
  */
 enum drm_mfpga_query_type {
 	DRM_MFPGA_QUERY_INFO = 0,
 	DRM_MFPGA_QUERY_DESCRIPTION = 1,
+	DRM_MFPGA_QUERY_REGION = 2,
+	DRM_MFPGA_QUERY_IMAGE = 3,
 };
 
 /* A user has the board. */
@@ -165,6 +177,8 @@ enum drm_mfpga_query_type {
 #define DRM_MFPGA_INFO_DMA_POLLED (1 << 4)
 /* The DMA engine is restarted for each long list of pages on this board. */
 #define DRM_MFPGA_INFO_DMA_RESTARTS (1 << 5)
+/* The administrator lets any user load any image on this board. */
+#define DRM_MFPGA_INFO_RAW_IMAGES (1 << 6)
 
 /**
  * struct drm_mfpga_info - A board's engines and state
@@ -193,10 +207,32 @@ struct drm_mfpga_info {
 };
 
 /**
+ * struct drm_mfpga_region_info - What a region holds
+ * @image: The &drm_mfpga_image_create.id of the resident image, or 0 if it is empty.
+ * @next_image: Likewise, of the image that its latest job needs.
+ * @used_ns: CLOCK_MONOTONIC when a job last started or a kernel ended in it, or 0.
+ * @loads: How often it has been loaded.
+ * @jobs: Its unfinished jobs.
+ * @pad: Zero.
+ * @name: The resident image's.
+ */
+struct drm_mfpga_region_info {
+	__u64 image;
+	__u64 next_image;
+	__u64 used_ns;
+	__u64 loads;
+	__u32 jobs;
+	__u32 pad;
+	char name[64];
+};
+
+/**
  * struct drm_mfpga_dev_query - Argument of DRM_IOCTL_MFPGA_DEV_QUERY
  * @type: An &enum drm_mfpga_query_type.
  * @size: Bytes at @pointer. If @pointer is 0, returns the answer's size.
  * @pointer: Receives the answer, cut short or padded with zeros to @size.
+ * @index: The region's number or the image's handle. Otherwise zero.
+ * @pad: Zero.
  *
  * A query never claims the board.
  */
@@ -204,6 +240,8 @@ struct drm_mfpga_dev_query {
 	__u32 type;
 	__u32 size;
 	__u64 pointer;
+	__u32 index;
+	__u32 pad;
 };
 
 /* Keep out the same user's other processes too, until this file is closed. */
@@ -218,7 +256,8 @@ struct drm_mfpga_dev_query {
  * time. Creating a buffer or a queue claims it, as this call does, for the user
  * who opened the file; passing the descriptor on passes the right. The claim
  * lasts until that user's files and buffers are gone. Another user's claim fails
- * with EBUSY until then, and afterwards waits while the memory is cleared.
+ * with EBUSY until then, and afterwards waits while the regions are emptied and the
+ * memory is cleared.
  */
 struct drm_mfpga_claim {
 	__u32 flags;
@@ -355,6 +394,50 @@ struct drm_mfpga_reach {
 	__u32 reach;
 };
 
+/* @pointer and @size give the name of an installed image, without a NUL. */
+#define DRM_MFPGA_IMAGE_INSTALLED (1 << 0)
+
+#define DRM_MFPGA_PROBLEM_SIZE 192
+
+/**
+ * struct drm_mfpga_image_create - Argument of DRM_IOCTL_MFPGA_IMAGE_CREATE
+ * @pointer: A region image, as in mfpga_description.h. It is copied.
+ * @size: In bytes.
+ * @flags: DRM_MFPGA_IMAGE_* flags.
+ * @region: The region that it must be for.
+ * @problem: 0, or %DRM_MFPGA_PROBLEM_SIZE bytes. After a failure they hold the cause
+ *	as a string, which is empty if the errno says it all.
+ * @id: Returns a number that equal images share, for as long as one is in use.
+ * @handle: Returns the image.
+ * @pad: Zero.
+ *
+ * This neither claims nor touches the board. An image that is not installed needs
+ * CAP_SYS_RAWIO or %DRM_MFPGA_INFO_RAW_IMAGES, and a kernel that is not locked down;
+ * otherwise the call fails with EPERM. It fails with ENOEXEC if the image is for
+ * another device, shell or region, with EINVAL if it is malformed or cut short, and
+ * with ENOENT if it is not installed.
+ */
+struct drm_mfpga_image_create {
+	__u64 pointer;
+	__u64 size;
+	__u32 flags;
+	__u32 region;
+	__u64 problem;
+	__u64 id;
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct drm_mfpga_image_destroy - Argument of DRM_IOCTL_MFPGA_IMAGE_DESTROY
+ * @handle: An image. Its jobs still run, and it stays resident.
+ * @pad: Zero.
+ */
+struct drm_mfpga_image_destroy {
+	__u32 handle;
+	__u32 pad;
+};
+
 /*
  * Jobs may run for any time. They therefore have no fence, so they cannot signal
  * a syncobj, and their buffers cannot be evicted until they end.
@@ -406,9 +489,10 @@ struct drm_mfpga_queue_id {
  *	- ECANCELED: it was cancelled, or something that it waited for failed.
  *	- ENODATA: it would have read a lost buffer.
  *	- ETIMEDOUT: it ran past the queue's limit, or its DMA made no progress.
- *	- EBUSY: its kernel has been hung for 10 s; or the job has a fence, and
- *	  a long-running job has had the kernel for that long.
+ *	- EBUSY: its fixed kernel has been hung for 10 s; or the job has a fence, and
+ *	  a long-running job has had the engine for that long.
  *	- EIO: the hardware reported an error.
+ *	- EBADMSG: the FPGA refused its image's bitstream.
  *	- ENODEV: the board was removed.
  *	- ECONNRESET: the board was reset.
  *	- ENOLINK: the board of a buffer that it imported was removed, was reset,
@@ -503,17 +587,41 @@ struct drm_mfpga_reloc {
 };
 
 /**
- * struct drm_mfpga_launch - Runs a kernel once
- * @image: 0, which names the design's built-in kernels.
+ * struct drm_mfpga_launch - Runs a kernel
+ * @image: 0 for a fixed kernel. In a region it is an image, the same for the whole
+ *	job, which is loaded first unless it is resident.
  * @kernel: The kernel's number in the image.
  * @writes: Array of &struct drm_mfpga_write. Scalars that it leaves out are 0.
  * @relocs: Array of &struct drm_mfpga_reloc, one for each buffer argument.
+ * @groups: For a kernel that runs one work-group per start, how many there are along
+ *	each dimension. 0 counts as 1.
+ * @group_size: The work-items of each, likewise.
+ *
+ * The driver steps through the groups, x fastest. To what @writes gives them, it adds
+ * the group's number in the arguments with the role GROUP_ID, and that times
+ * @group_size in those with the role GLOBAL_ID.
+ *
+ * A kernel in a region is stopped by its reset, or else by emptying the region.
  */
 struct drm_mfpga_launch {
 	__u32 image;
 	__u32 kernel;
 	struct drm_mfpga_array writes;
 	struct drm_mfpga_array relocs;
+	__u32 groups[3];
+	__u32 group_size[3];
+};
+
+/**
+ * struct drm_mfpga_load - Makes an image resident, which costs nothing if it is
+ * @image: An image for the queue's region, or 0 to empty that.
+ * @pad: Zero.
+ *
+ * A load that fails leaves the region empty, and can be tried again.
+ */
+struct drm_mfpga_load {
+	__u32 image;
+	__u32 pad;
 };
 
 /**
@@ -554,12 +662,14 @@ struct drm_mfpga_sync {
  * @DRM_MFPGA_JOB_LAUNCH: &struct drm_mfpga_launch.
  * @DRM_MFPGA_JOB_FAIL: None; the job ends with ECANCELED. It stands in for a job
  *	that was refused, whose number later jobs already wait for.
+ * @DRM_MFPGA_JOB_LOAD: &struct drm_mfpga_load, at most one.
  */
 enum drm_mfpga_job_type {
 	DRM_MFPGA_JOB_COPY = 0,
 	DRM_MFPGA_JOB_FILL = 1,
 	DRM_MFPGA_JOB_LAUNCH = 2,
 	DRM_MFPGA_JOB_FAIL = 3,
+	DRM_MFPGA_JOB_LOAD = 4,
 };
 
 /**

@@ -57,12 +57,15 @@ static const char *parse_cdma(struct mfpga_parser *parser, const struct mfpga_de
 static const char *parse_msgdma(struct mfpga_parser *parser, const struct mfpga_desc_channel *in,
 				struct mfpga_channel_info *channel)
 {
+	u32 feed_size = channel->kind == MFPGA_DESC_MSGDMA ? MFPGA_MSGDMA_DESCRIPTOR_SIZE :
+							     MFPGA_MSGDMA_SIZE;
+
 	if (parser->mdev->desc.dma.kind != MFPGA_DESC_DMA_AVMM)
 		return "an mSGDMA needs an Avalon-MM bridge before it";
 	if (channel->depth < 2)
 		return "the descriptor FIFO is too small";
-	return mfpga_parse_window(parser, &in->control, MFPGA_MSGDMA_SIZE, &channel->control)	?:
-		       mfpga_parse_window(parser, &in->feed, MFPGA_MSGDMA_SIZE, &channel->feed) ?:
+	return mfpga_parse_window(parser, &in->control, MFPGA_MSGDMA_SIZE, &channel->control) ?:
+		       mfpga_parse_window(parser, &in->feed, feed_size, &channel->feed)	      ?:
 		       mfpga_parse_optional_window(parser, &in->response, sizeof(u64),
 						   &channel->response);
 }

@@ -2,8 +2,6 @@
 /* The control block of a Vitis HLS kernel (UG1399), ap_ctrl_hs or ap_ctrl_chain. */
 #include <linux/io.h>
 
-#include <drm/drm_managed.h>
-
 #include "device.h"
 
 #define HLS_CONTROL 0x00
@@ -25,23 +23,15 @@ enum hls_status_kind { HLS_STATUS_UNKNOWN, HLS_STATUS_TOGGLES, HLS_STATUS_CLEARS
 /**
  * struct hls - One control block
  * @base: Base class.
- * @info: From the description.
- * @regs: Its registers.
  * @status_kind: Learnt from the first interrupt.
  * @irq_on: The done event is enabled.
  * @will_latch: It was enabled before this run ended, so the status bit is set.
- * @words_known: @words is valid.
- * @words: What the argument registers hold, so that only changes are written.
  */
 struct hls {
 	struct mfpga_kernel base;
-	const struct mfpga_kernel_info *info;
-	void __iomem *regs;
 	enum hls_status_kind status_kind;
 	bool irq_on;
 	bool will_latch;
-	bool words_known;
-	u32 words[];
 };
 
 static struct hls *to_hls(struct mfpga_kernel *kernel)
@@ -54,20 +44,20 @@ static void hls_clear_any_status(struct hls *hls)
 {
 	u32 status;
 
-	if (!readl(hls->regs + HLS_IRQ_STATUS))
+	if (!readl(hls->base.regs + HLS_IRQ_STATUS))
 		return;
-	status = readl(hls->regs + HLS_IRQ_STATUS);
+	status = readl(hls->base.regs + HLS_IRQ_STATUS);
 	if (status)
-		writel(status, hls->regs + HLS_IRQ_STATUS);
+		writel(status, hls->base.regs + HLS_IRQ_STATUS);
 	hls->status_kind = status ? HLS_STATUS_TOGGLES : HLS_STATUS_CLEARS_ON_READ;
 }
 
 static void hls_acknowledge(struct hls *hls)
 {
 	if (hls->status_kind == HLS_STATUS_CLEARS_ON_READ)
-		readl(hls->regs + HLS_IRQ_STATUS);
+		readl(hls->base.regs + HLS_IRQ_STATUS);
 	else if (hls->status_kind == HLS_STATUS_TOGGLES && hls->will_latch)
-		writel(HLS_IRQ_DONE, hls->regs + HLS_IRQ_STATUS);
+		writel(HLS_IRQ_DONE, hls->base.regs + HLS_IRQ_STATUS);
 	else
 		hls_clear_any_status(hls);
 }
@@ -75,17 +65,10 @@ static void hls_acknowledge(struct hls *hls)
 static void hls_start(struct mfpga_kernel *kernel, const u32 *words)
 {
 	struct hls *hls = to_hls(kernel);
-	unsigned int i;
 
-	for_each_set_bit(i, hls->info->arg_words, hls->info->word_count) {
-		if (hls->words_known && hls->words[i] == words[i])
-			continue;
-		hls->words[i] = words[i];
-		writel(words[i], hls->regs + i * sizeof(u32));
-	}
-	hls->words_known = true;
+	mfpga_kernel_write_args(kernel, words);
 	hls->will_latch = hls->irq_on;
-	writel(HLS_CONTROL_START, hls->regs + HLS_CONTROL);
+	writel(HLS_CONTROL_START, hls->base.regs + HLS_CONTROL);
 }
 
 /* Only enabled events latch, so polled runs leave no status to clear. */
@@ -94,21 +77,21 @@ static void hls_set_irq(struct mfpga_kernel *kernel, bool on)
 	struct hls *hls = to_hls(kernel);
 
 	hls->irq_on = on;
-	writel(on ? HLS_IRQ_DONE : 0, hls->regs + HLS_IRQ_ENABLE);
+	writel(on ? HLS_IRQ_DONE : 0, hls->base.regs + HLS_IRQ_ENABLE);
 }
 
 static void hls_setup(struct hls *hls)
 {
-	hls->words_known = false;
+	hls->base.words_known = false;
 	hls_set_irq(&hls->base, false);
 	hls_clear_any_status(hls);
-	writel(1, hls->regs + HLS_GLOBAL_IRQ_ENABLE);
+	writel(1, hls->base.regs + HLS_GLOBAL_IRQ_ENABLE);
 }
 
 static int hls_poll(struct mfpga_kernel *kernel)
 {
 	struct hls *hls = to_hls(kernel);
-	u32 control = readl(hls->regs + HLS_CONTROL);
+	u32 control = readl(hls->base.regs + HLS_CONTROL);
 
 	if (control == U32_MAX)
 		return -ENODEV;
@@ -124,8 +107,8 @@ static int hls_poll(struct mfpga_kernel *kernel)
 	}
 
 	/* Until it is told to continue, a chained kernel would set the status again. */
-	if (hls->info->protocol == MFPGA_DESC_HLS_CHAIN)
-		writel(HLS_CONTROL_CONTINUE, hls->regs + HLS_CONTROL);
+	if (kernel->info->protocol == MFPGA_DESC_HLS_CHAIN)
+		writel(HLS_CONTROL_CONTINUE, hls->base.regs + HLS_CONTROL);
 	if (hls->irq_on)
 		hls_acknowledge(hls);
 	return 1;
@@ -136,11 +119,11 @@ static int hls_reset(struct mfpga_kernel *kernel)
 	struct hls *hls = to_hls(kernel);
 	int ret;
 
-	if (hls->info->reset != MFPGA_DESC_RESET_SOFT)
+	if (kernel->info->reset != MFPGA_DESC_RESET_SOFT)
 		return -EOPNOTSUPP;
 
-	writel(HLS_CONTROL_RESET, hls->regs + HLS_CONTROL);
-	ret = mfpga_await(hls->regs + HLS_CONTROL, HLS_CONTROL_IDLE | HLS_CONTROL_RESET,
+	writel(HLS_CONTROL_RESET, hls->base.regs + HLS_CONTROL);
+	ret = mfpga_await(hls->base.regs + HLS_CONTROL, HLS_CONTROL_IDLE | HLS_CONTROL_RESET,
 			  HLS_CONTROL_IDLE, HLS_RESET_TIMEOUT_US);
 	if (!ret)
 		hls_setup(hls);
@@ -153,32 +136,19 @@ static int hls_init(struct mfpga_kernel *kernel)
 	u32 control;
 
 	/* The last driver may have left it restarting itself, or holding a result. */
-	writel(HLS_CONTROL_CONTINUE, hls->regs + HLS_CONTROL);
-	control = readl(hls->regs + HLS_CONTROL);
+	writel(HLS_CONTROL_CONTINUE, hls->base.regs + HLS_CONTROL);
+	control = readl(hls->base.regs + HLS_CONTROL);
 	if (control == U32_MAX)
 		return -EIO;
 	hls_setup(hls);
 	return !(control & HLS_CONTROL_IDLE) && hls_reset(kernel) ? -EBUSY : 0;
 }
 
-static const struct mfpga_kernel_ops hls_ops = {
+const struct mfpga_kernel_ops mfpga_hls_ops = {
+	.size = sizeof(struct hls),
 	.init = hls_init,
 	.start = hls_start,
 	.poll = hls_poll,
 	.set_irq = hls_set_irq,
 	.reset = hls_reset,
 };
-
-struct mfpga_kernel *mfpga_hls_probe(struct mfpga_device *mdev,
-				     const struct mfpga_kernel_info *info)
-{
-	struct hls *hls;
-
-	hls = drmm_kzalloc(&mdev->drm, struct_size(hls, words, info->word_count), GFP_KERNEL);
-	if (!hls)
-		return ERR_PTR(-ENOMEM);
-	hls->base.ops = &hls_ops;
-	hls->info = info;
-	hls->regs = mfpga_device_map(mdev, &info->window);
-	return IS_ERR(hls->regs) ? ERR_CAST(hls->regs) : &hls->base;
-}

@@ -12,13 +12,18 @@
 #define INTC_MASTER_OUTPUT BIT(0)
 #define INTC_MASTER_INPUTS BIT(1)
 
-/* An input that is still high latches again. A reset clears the master register. */
-static void intc_arm(struct mfpga_combiner *combiner)
+static void intc_enable(struct mfpga_combiner *combiner)
+{
+	writel(combiner->inputs, combiner->regs + INTC_ENABLE);
+}
+
+/* The output falls, and rises anew for an input that is still high and so latches again. */
+static bool intc_settle(struct mfpga_combiner *combiner)
 {
 	writel(INTC_MASTER_INPUTS, combiner->regs + INTC_MASTER);
-	writel(combiner->inputs, combiner->regs + INTC_ENABLE);
 	writel(U32_MAX, combiner->regs + INTC_ACKNOWLEDGE);
 	writel(INTC_MASTER_INPUTS | INTC_MASTER_OUTPUT, combiner->regs + INTC_MASTER);
+	return false;
 }
 
 struct mfpga_combiner *mfpga_intc_probe(struct mfpga_device *mdev)
@@ -27,7 +32,8 @@ struct mfpga_combiner *mfpga_intc_probe(struct mfpga_device *mdev)
 
 	if (!combiner)
 		return ERR_PTR(-ENOMEM);
-	combiner->arm = intc_arm;
+	combiner->enable = intc_enable;
+	combiner->settle = intc_settle;
 	combiner->regs = mfpga_device_map(mdev, &mdev->desc.intc);
 	return IS_ERR(combiner->regs) ? ERR_CAST(combiner->regs) : combiner;
 }

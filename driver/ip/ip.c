@@ -29,11 +29,60 @@ int mfpga_await(const void __iomem *reg, u32 mask, u32 value, u64 timeout_us)
 
 int mfpga_bridge_probe(struct mfpga_device *mdev)
 {
-	return mfpga_xdma_probe(mdev);
+	if (mdev->desc.dma.kind == MFPGA_DESC_DMA_XDMA)
+		return mfpga_xdma_probe(mdev);
+	return mfpga_avmm_probe(mdev);
 }
 
 struct mfpga_channel *mfpga_channel_probe(struct mfpga_device *mdev, unsigned int direction,
 					  const struct mfpga_channel_info *info)
 {
-	return mfpga_cdma_probe(mdev, info);
+	if (info->kind == MFPGA_DESC_CDMA)
+		return mfpga_cdma_probe(mdev, info);
+	return mfpga_msgdma_probe(mdev, direction, info);
+}
+
+struct mfpga_loader *mfpga_loader_probe(struct mfpga_device *mdev)
+{
+	if (mdev->desc.loader.kind <= MFPGA_DESC_HBICAP)
+		return mfpga_icap_probe(mdev);
+	return mfpga_pr_probe(mdev);
+}
+
+const struct mfpga_isolator_ops *mfpga_isolator_ops(unsigned int kind)
+{
+	static const struct mfpga_isolator_ops *const kinds[] = {
+		[MFPGA_DESC_DECOUPLER] = &mfpga_decoupler_ops,
+		[MFPGA_DESC_SHUTDOWN_MANAGER] = &mfpga_shutdown_manager_ops,
+		[MFPGA_DESC_FREEZE_CONTROLLER] = &mfpga_freeze_ops,
+	};
+
+	return kinds[kind];
+}
+
+/* Touches no register. The caller frees the result with kfree(). */
+struct mfpga_kernel *mfpga_kernel_create(const struct mfpga_kernel_info *info, void __iomem *regs)
+{
+	const struct mfpga_kernel_ops *ops =
+		info->protocol <= MFPGA_DESC_HLS_CHAIN ? &mfpga_hls_ops : &mfpga_csr_ops;
+	struct mfpga_kernel *kernel =
+		kzalloc(ops->size + info->word_count * sizeof(u32), GFP_KERNEL_ACCOUNT);
+
+	if (kernel)
+		*kernel = (struct mfpga_kernel){ ops, info, regs,
+						 .words = (void *)kernel + ops->size };
+	return kernel;
+}
+
+void mfpga_kernel_write_args(struct mfpga_kernel *kernel, const u32 *words)
+{
+	unsigned int i;
+
+	for_each_set_bit(i, kernel->info->arg_words, kernel->info->word_count) {
+		if (kernel->words_known && kernel->words[i] == words[i])
+			continue;
+		kernel->words[i] = words[i];
+		writel(words[i], kernel->regs + i * sizeof(u32));
+	}
+	kernel->words_known = true;
 }
