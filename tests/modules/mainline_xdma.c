@@ -22,6 +22,8 @@
 #define PEER_BAR 4
 #define PEER_SIZE (SZ_256K + 5)
 #define MAX_CHANNELS 4
+/* Needs more descriptors than the driver gives the engine at once. */
+#define LONG_SIZE (17 * SZ_1M + 1)
 #define CARD_ADDRESS (5ULL * SZ_1G + 3)
 
 static unsigned int pairs_checked;
@@ -166,8 +168,7 @@ static struct xdma_chan_info to_card = { DMA_MEM_TO_DEV }, from_card = { DMA_DEV
 /* Holds each pair while it checks the next, which makes the driver hand out another. */
 static int check_channels(struct pci_dev *pdev)
 {
-	/* The last size needs more descriptors than the driver gives the engine at once. */
-	static const size_t sizes[] = { 1, 4096, 33 * 4096 + 5, 17 * SZ_1M + 1 };
+	static const size_t sizes[] = { 1, 4096, 33 * 4096 + 5 };
 	struct dma_chan *held[2 * MAX_CHANNELS];
 	unsigned int count = 0;
 	int ret = 0;
@@ -182,8 +183,10 @@ static int check_channels(struct pci_dev *pdev)
 			ret = round_trip(pdev, held[count - 2], held[count - 1], sizes[i]);
 		pairs_checked += !ret;
 	}
-	if (!ret && count >= 2)
-		ret = check_peer(pdev, held[0], held[1]);
+	if (!ret && count >= 2) {
+		ret = round_trip(pdev, held[0], held[1], LONG_SIZE);
+		ret = ret ?: check_peer(pdev, held[0], held[1]);
+	}
 	while (count)
 		dma_release_channel(held[--count]);
 	return ret;

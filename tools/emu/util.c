@@ -3,11 +3,13 @@
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "util.h"
 
@@ -30,6 +32,28 @@ void spawn_thread(void *(*run)(void *), void *arg)
 	if (errno)
 		err(EXIT_FAILURE, "pthread_create");
 	pthread_detach(thread);
+}
+
+/* The new process has the socket's other end as its input, and the file as its output. */
+pid_t spawn_self(const char *option, int fd, int *socket)
+{
+	char *const argv[] = { program_invocation_short_name, (char *)option, NULL };
+	posix_spawn_file_actions_t actions;
+	int pair[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+		err(EXIT_FAILURE, "socketpair");
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, pair[1], STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, fd, STDOUT_FILENO);
+	errno = posix_spawn(&pid, "/proc/self/exe", &actions, NULL, argv, environ);
+	if (errno)
+		err(EXIT_FAILURE, "starting a kernel's process");
+	posix_spawn_file_actions_destroy(&actions);
+	close(pair[1]);
+	*socket = pair[0];
+	return pid;
 }
 
 int listen_on(const char *path)

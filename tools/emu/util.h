@@ -23,6 +23,7 @@ static inline uint64_t join_halves(const uint32_t halves[2])
 
 void *must_calloc(size_t count, size_t size);
 void spawn_thread(void *(*run)(void *), void *arg);
+pid_t spawn_self(const char *option, int fd, int *socket);
 int listen_on(const char *path);
 uint64_t now_ns(void);
 void sleep_until(uint64_t ns);
