@@ -13,6 +13,7 @@ build_programs()
 }
 
 # Linux 6.12 can build a module only beside its source, so this builds in a copy.
+# Debugging information would only slow it down.
 build_modules()
 {
 	local tree=$build/modules-$release sources=(Kbuild driver uapi tests/modules)
@@ -25,7 +26,7 @@ build_modules()
 		# Kbuild cannot cope with a space in the path.
 		root_bind "$tree" /run/build
 		in_root make -j"$(nproc)" -C "/usr/lib/modules/$release/build" M=/run/build \
-			MFPGA_TESTS=m modules
+			MFPGA_TESTS=m KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= modules
 		umount "$root/run/build"
 		cp "$scratch/sources" "$tree/built-from"
 	fi

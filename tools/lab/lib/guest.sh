@@ -29,17 +29,25 @@ guest_unpack_modules()
 	done < <(in_root modprobe --set-version "$release" --show-depends --all ttm drm_exec)
 }
 
+# Sets $variables to what the command gets of the environment.
+guest_collect_variables()
+{
+	local name
+
+	variables=()
+	for name in TERM "${!MFPGA_@}"; do
+		[[ ! -v $name || $name == MFPGA_LAB_* ]] || variables+=("$name=${!name}")
+	done
+}
+
 guest_prepare()
 {
-	local modules=() variables=() name i folder=$PWD
+	local modules=() i folder=$PWD
 
 	guest_install_descriptions
 	guest_unpack_modules
 	for i in "${!shares[@]}"; do
 		root_bind "${shares[i]}" "$RUN/shares/$i"
-	done
-	for name in TERM "${!MFPGA_@}"; do
-		[[ ! -v $name || $name == MFPGA_LAB_* ]] || variables+=("$name=${!name}")
 	done
 
 	cp "$lab/guest-init" "$root/init"
