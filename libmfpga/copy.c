@@ -18,6 +18,9 @@
 #define MIN_CHUNK (UINT64_C(256) * 1024)
 #define CHUNK_ALIGNMENT 4096
 
+/* From this size on, each half has enough chunks to go its own way. */
+#define MIN_SPLIT (16 * MIN_CHUNK)
+
 /* Bytes that have one source and one target. */
 struct piece {
 	struct mfpga_event *command;
@@ -209,7 +212,7 @@ static int plan_direct(struct piece piece, const struct hop *hop)
 
 static int plan_relayed(struct piece piece, const struct way *way)
 {
-	uint64_t size = MAX(roundup(piece.size / CHUNKS, CHUNK_ALIGNMENT), MIN_CHUNK);
+	uint64_t size = MAX(roundup(howmany(piece.size, CHUNKS), CHUNK_ALIGNMENT), MIN_CHUNK);
 	struct mfpga_event *filler = NULL, *emptier;
 	struct relay *relay;
 	int ret = relay_take(piece.command, way->relay_site, way->relay_kind, &relay);
@@ -237,11 +240,38 @@ static int plan_relayed(struct piece piece, const struct way *way)
 	return ret;
 }
 
+/* The halves do not wait for each other, so an empty step joins them. */
+static int plan_halves(struct piece piece, const struct route *route)
+{
+	struct mfpga_event *command = piece.command, *before = command->last_step, *first, *joint;
+	const struct piece end = { command, .final = piece.final };
+	int ret;
+
+	piece.final = false;
+	ret = plan_relayed(cut(&piece, roundup(piece.size / 2, CHUNK_ALIGNMENT)), &route->way);
+	if (ret)
+		return ret;
+	first = command->last_step;
+	command->last_step = before;
+	ret = plan_relayed(piece, &route->second);
+	ret = ret ?: add_step(&end, &route->second.hops[1], command->last_step, &joint);
+	if (ret)
+		return ret;
+	release_step(joint, first, NULL);
+	note_delivery(&end, joint);
+	return 0;
+}
+
 static int plan_piece(const struct piece *piece)
 {
-	struct way way = route_choose(piece->command, &piece->from, &piece->to);
+	const struct route route = route_choose(piece->command, &piece->from, &piece->to);
+	const struct way *way = &route.way, *second = &route.second;
+	struct relay *relay;
 
-	return way.relay_site ? plan_relayed(*piece, &way) : plan_direct(*piece, way.hops);
+	if (second->relay_site && piece->size >= MIN_SPLIT &&
+	    !relay_take(piece->command, second->relay_site, second->relay_kind, &relay))
+		return plan_halves(*piece, &route);
+	return way->relay_site ? plan_relayed(*piece, way) : plan_direct(*piece, way->hops);
 }
 
 /* Only a single write over all of a lost buffer restores it, which steps are not. */
@@ -250,7 +280,8 @@ static int restore(struct mfpga_event *command, const struct access *target)
 	struct mfpga_buffer *buffer = target->buffer;
 	struct site *site = command->site;
 
-	if (target->size < buffer->size || !buffer_is_lost_at(buffer, site))
+	if (target->size < buffer->size || !buffer_is_lost_at(buffer, site) ||
+	    buffer_is_far(buffer))
 		return 0;
 	return plan_direct((struct piece){ command, .to = { buffer, site }, .size = buffer->size },
 			   &(struct hop){ site, DRM_MFPGA_ENGINE_TO_BOARD });

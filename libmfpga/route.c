@@ -130,48 +130,58 @@ static bool suits_aperture(const struct mfpga_event *command, const struct end *
 	       (place == DRM_MFPGA_PLACE_DDR && size <= SMALL_BUFFER);
 }
 
-static struct way between_boards(const struct mfpga_event *command, const struct end *from,
-				 const struct end *to)
+static struct way pulled_through_windows(struct site *from, struct site *to)
 {
-	struct site *source = from->site, *target = to->site;
-	uint32_t place = place_of(command, from);
-
-	/* It has been evicted or mapped, and need not return to its board first. */
-	if (place == DRM_MFPGA_PLACE_HOST && !is_in_use(command, from))
-		return direct(target, TO_BOARD);
-
-	if (reaches(target, source)) {
-		if (suits_aperture(command, from, place))
-			return direct(target, TO_BOARD);
-		if (has_windows(from))
-			return (struct way){ { { source, ON_BOARD }, { target, TO_BOARD } },
-					     source,
-					     RELAY_WINDOW };
-	}
-	if (reaches(source, target)) {
-		if (suits_aperture(command, to, place_of(command, to)))
-			return direct(source, FROM_BOARD);
-		if (has_windows(to))
-			return (struct way){ { { source, FROM_BOARD }, { target, ON_BOARD } },
-					     target,
-					     RELAY_WINDOW };
-	}
-	return staged(source, target);
+	return (struct way){ { { from, ON_BOARD }, { to, TO_BOARD } }, from, RELAY_WINDOW };
 }
 
-struct way route_choose(const struct mfpga_event *command, const struct end *from,
-			const struct end *to)
+static struct way pushed_through_windows(struct site *from, struct site *to)
+{
+	return (struct way){ { { from, FROM_BOARD }, { to, ON_BOARD } }, to, RELAY_WINDOW };
+}
+
+static struct route between_boards(const struct mfpga_event *command, const struct end *from,
+				   const struct end *to)
+{
+	struct site *source = from->site, *target = to->site;
+	bool pulls = reaches(target, source), pushes = reaches(source, target);
+	uint32_t place = place_of(command, from);
+	struct route route = {};
+
+	/* A source that was evicted or mapped need not return to its board first. */
+	if ((place == DRM_MFPGA_PLACE_HOST && !is_in_use(command, from)) ||
+	    (pulls && suits_aperture(command, from, place)))
+		return (struct route){ direct(target, TO_BOARD) };
+
+	pulls = pulls && has_windows(from);
+	if (pushes) {
+		place = place_of(command, to);
+		if (pulls ? place == DRM_MFPGA_PLACE_APERTURE : suits_aperture(command, to, place))
+			return (struct route){ direct(source, FROM_BOARD) };
+		if (has_windows(to))
+			route.way = pushed_through_windows(source, target);
+	}
+	if (pulls)
+		return (struct route){ pulled_through_windows(source, target), route.way };
+	return route.way.relay_site ? route : (struct route){ staged(source, target) };
+}
+
+struct route route_choose(const struct mfpga_event *command, const struct end *from,
+			  const struct end *to)
 {
 	bool from_far = buffer_is_far(from->buffer), to_far = buffer_is_far(to->buffer);
 	struct site *site = command->site;
+	struct way way;
 
 	if (from_far && to_far)
-		return (struct way){ { { site, TO_BOARD }, { site, FROM_BOARD } },
-				     site,
-				     RELAY_DDR };
-	if (from_far)
-		return direct(to->site, TO_BOARD);
-	if (to_far)
-		return direct(from->site, FROM_BOARD);
-	return from->site == to->site ? within_board(from, to) : between_boards(command, from, to);
+		way = (struct way){ { { site, TO_BOARD }, { site, FROM_BOARD } }, site, RELAY_DDR };
+	else if (from_far)
+		way = direct(to->site, TO_BOARD);
+	else if (to_far)
+		way = direct(from->site, FROM_BOARD);
+	else if (from->site == to->site)
+		way = within_board(from, to);
+	else
+		return between_boards(command, from, to);
+	return (struct route){ way };
 }

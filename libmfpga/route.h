@@ -25,8 +25,17 @@ struct way {
 	enum relay_kind relay_kind;
 };
 
+struct route {
+	struct way way;
+	/*
+	 * Each byte crosses a window's bank twice, which can make that slower than the
+	 * link. If this has a relay, it can take half of them through the other board's.
+	 */
+	struct way second;
+};
+
 bool route_is_peer(struct site *from, struct site *to);
-struct way route_choose(const struct mfpga_event *command, const struct end *from,
-			const struct end *to);
+struct route route_choose(const struct mfpga_event *command, const struct end *from,
+			  const struct end *to);
 
 #endif

@@ -105,23 +105,28 @@ static int signalled_file(const struct mfpga_context *context, struct site *site
 	return ret;
 }
 
+static int check_fence(const struct mfpga_event *event)
+{
+	if (event->state == ENDED)
+		return event_report(event);
+	if (!event->queue || !event->queue->fenced)
+		return fail(-EINVAL, "only a command on a fenced queue has a fence");
+	if (!event->lane && event->kind != COPY)
+		return fail(-EINVAL, "a transfer that a thread carries out has no fence");
+	if (!lane_has_sent(event))
+		return fail(-EAGAIN, "the command has no fence yet, as it waits in the library");
+	return 0;
+}
+
 static int export_event(const struct mfpga_event *event)
 {
 	struct mfpga_context *context = event->context;
-	int ret;
+	int ret = check_fence(event);
 
-	if (event->state == ENDED && event->error)
-		return event_report(event);
-	if (event->state == ENDED)
-		ret = signalled_file(context, event->site ?: context->sites);
-	else if (!event->queue || !event->queue->fenced)
-		return fail(-EINVAL, "only a command on a fenced queue has a fence");
-	else if (!event->lane && event->kind != COPY)
-		return fail(-EINVAL, "a transfer that a thread carries out has no fence");
-	else if (!lane_has_sent(event))
-		return fail(-EAGAIN, "the command has no fence yet, as it waits in the library");
-	else
-		ret = to_file(event->fence);
+	if (ret)
+		return ret;
+	ret = event->state == ENDED ? signalled_file(context, event->site ?: context->sites) :
+				      to_file(event->fence);
 	return ret < 0 ? fail(ret, "cannot make a sync file: %s", error_cause(ret)) : ret;
 }
 

@@ -15,7 +15,7 @@
 #define RUNS 3
 
 /* The boards that tools/bench/run provides. AMD's driver gets the last two. */
-enum { WHOLE_BAR, SMALL_BAR, NO_BAR, OTHER_NO_BAR, BOARDS };
+enum { WHOLE_BAR, SMALL_BAR, OTHER_SMALL_BAR, NO_BAR, OTHER_NO_BAR, BOARDS };
 
 static const struct trial {
 	const char *name;
@@ -29,15 +29,17 @@ static const struct trial {
 } trials[] = {
 	{ "peer, from the aperture", MFPGA, WHOLE_BAR, SMALL_BAR, LARGE, 90 },
 	{ "peer, from the aperture, fresh", MFPGA, WHOLE_BAR, SMALL_BAR, LARGE, 90, true },
-	{ "peer, pulled through windows", MFPGA, SMALL_BAR, WHOLE_BAR, LARGE, 90 },
-	{ "peer, pulled through windows, fresh", MFPGA, SMALL_BAR, WHOLE_BAR, LARGE, 90, true },
-	{ "peer, pushed through windows, fresh", MFPGA, NO_BAR, SMALL_BAR, LARGE, 90, true },
+	{ "peer, through windows", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, LARGE, 90 },
+	{ "peer, through windows, fresh", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, LARGE, 90, true },
+	/* One bank of 19 GB/s takes each byte twice, which allows 79% of the link. */
+	{ "peer, only the source has windows", MFPGA, SMALL_BAR, NO_BAR, LARGE },
+	{ "peer, only the target has windows", MFPGA, NO_BAR, SMALL_BAR, LARGE },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85 },
 	{ "staged, fresh", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85, true },
 	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, LARGE },
 	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, LARGE },
 	{ "peer, from the aperture", MFPGA, WHOLE_BAR, SMALL_BAR, SMALL, 4 },
-	{ "peer, pulled through windows", MFPGA, SMALL_BAR, WHOLE_BAR, SMALL },
+	{ "peer, through windows", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, SMALL },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, SMALL },
 	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, SMALL },
 	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, SMALL },
