@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Exported, imported and foreign buffers, as any board and any process sees them. */
 #include <fcntl.h>
-#include <sys/param.h>
 #include <sys/wait.h>
+#include <xf86drm.h>
 
 #include "sharing.h"
 
@@ -115,6 +115,16 @@ static void every_board_uses_foreign_buffers(void **state)
 	use_on_every_board(new_vgem_buffer(SIZE));
 }
 
+/* vgem pins what it imports in host memory, unless it is new enough to leave it unmapped. */
+static void every_board_uses_a_buffer_that_another_driver_has_imported(void **state)
+{
+	int fd = export(new_buffer(SIZE), SMALL_BAR), vgem = open_vgem();
+
+	assert_int_equal(drmPrimeFDToHandle(vgem, fd, &(uint32_t){ 0 }), 0);
+	use_on_every_board(fd);
+	close(vgem);
+}
+
 static void the_home_need_not_be_in_the_context(void **state)
 {
 	struct mfpga_buffer *buffer = new_buffer(SIZE), *imported;
@@ -217,6 +227,7 @@ int main(void)
 		TEST(one_dmabuf_is_one_buffer),
 		TEST(every_board_uses_an_exported_buffer),
 		TEST(every_board_uses_foreign_buffers),
+		TEST(every_board_uses_a_buffer_that_another_driver_has_imported),
 		TEST(the_home_need_not_be_in_the_context),
 		TEST(another_process_changes_the_buffer),
 		TEST(transfers_of_an_exported_buffer_move_only_their_bytes),

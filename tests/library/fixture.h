@@ -39,7 +39,6 @@ int run_all(const struct CMUnitTest *tests, size_t count);
 #define refused(error, words, call)                                               \
 	do {                                                                      \
 		int result = (call);                                              \
-                                                                                  \
 		if (result != -(error))                                           \
 			fail_msg("%s gave %d: %s", #call, result, mfpga_error()); \
 		if (!strstr(mfpga_error(), words))                                \

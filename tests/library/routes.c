@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The route that each copy takes, by the boards' counters, and how it fails. */
 #include <stdio.h>
+#include <sys/wait.h>
 
 #include "sharing.h"
 
@@ -75,6 +76,51 @@ static void the_query_gives_route_and_reason(void **state)
 	assert_route(NO_BAR, OTHER_NO_BAR, MFPGA_ROUTE_HOST, "neither board has a memory BAR");
 	assert_route(SMALL_BAR, NO_BAR, across, obstacle ?: "destination reads");
 	assert_route(NO_BAR, SMALL_BAR, across, obstacle ?: "source writes");
+}
+
+static FILE *start_topo(const char *option, pid_t *child)
+{
+	int ends[2];
+
+	must(!pipe(ends));
+	*child = fork();
+	if (!*child)
+		_exit(dup2(ends[1], STDOUT_FILENO) < 0 ||
+		      execlp("mfpga", "mfpga", "topo", option, NULL));
+	close(ends[1]);
+	return fdopen(ends[0], "r");
+}
+
+static void check_topo(const char *option)
+{
+	static const char *const names[] = { "on-board", "peer-to-peer", "staged" };
+	char line[256], start[80];
+	pid_t child;
+	FILE *out = start_topo(option, &child);
+	int status;
+
+	for (unsigned int i = 0; i < BOARDS * BOARDS; i++) {
+		const struct pair pair = { i / BOARDS, i % BOARDS };
+		int length = snprintf(start, sizeof(start), "%s -> ", lab_slot(pair.from));
+
+		length += snprintf(start + length, sizeof(start) - length, "%s  %s ",
+				   lab_slot(pair.to), names[route_of(&pair)]);
+		assert_non_null(fgets(line, sizeof(line), out));
+		assert_memory_equal(line, start, length);
+		assert_int_equal(!strstr(line, " MB/s "), !option);
+	}
+	assert_true(waitpid(child, &status, 0) == child && !status);
+	fclose(out);
+}
+
+static void topo_shows_the_routes_and_claims_only_to_measure(void **state)
+{
+	struct mfpga_context *exclusive;
+
+	check_topo("--measure");
+	ok(mfpga_context_create(NULL, MFPGA_CONTEXT_EXCLUSIVE, &exclusive));
+	check_topo(NULL);
+	mfpga_context_free(exclusive);
 }
 
 /* The first round clears the windows, with zeros from the host. Each has buffers of its own. */
@@ -162,6 +208,21 @@ static void more_copies_than_relays_run_at_once(void **state)
 	assert_holds(queue, to, 0, data, 8 * MIB);
 }
 
+static void more_chunks_than_a_lane_holds_go_to_and_fro(void **state)
+{
+	char *data = random_bytes(7, PAST_THE_BAR);
+	struct mfpga_buffer *there = new_buffer(PAST_THE_BAR);
+	struct mfpga_buffer *here = buffer_on(NO_BAR, data, PAST_THE_BAR);
+	const size_t turns = 5;
+
+	close(export(there, SMALL_BAR));
+	for (size_t i = 0; i < turns; i++) {
+		ok(mfpga_enqueue_copy(queues[NO_BAR], there, 0, here, 1, MFPGA_TO_END, NULL, NULL));
+		ok(mfpga_enqueue_copy(queues[NO_BAR], here, 0, there, 1, MFPGA_TO_END, NULL, NULL));
+	}
+	assert_holds(queues[NO_BAR], here, 0, data + 2 * turns, PAST_THE_BAR - 2 * turns);
+}
+
 static void a_failed_copy_loses_its_target_until_it_is_repeated(void **state)
 {
 	char *data = random_bytes(4, PAST_THE_BAR), byte;
@@ -209,7 +270,7 @@ static void start_slow_copies(const struct pair *pair, struct mfpga_buffer *to,
 	while (now.host == before.host && now.peer == before.peer);
 }
 
-static void reset(unsigned int board)
+static void reset_board(unsigned int board)
 {
 	char path[64];
 
@@ -228,7 +289,7 @@ static void interrupt_copy(const struct pair *pair, unsigned int victim, bool re
 
 	start_slow_copies(pair, to, from);
 	become_root(true);
-	(removed ? lab_unbind : reset)(victim);
+	(removed ? lab_unbind : reset_board)(victim);
 	lab_set(pair->from, "pace=0");
 	lab_set(pair->to, "pace=0");
 	assert_true(!removed || lab_bind(victim));
@@ -290,11 +351,13 @@ int main(void)
 {
 	static const struct CMUnitTest tests[] = {
 		TEST(the_query_gives_route_and_reason),
+		TEST(topo_shows_the_routes_and_claims_only_to_measure),
 		TEST(small_copies_take_their_route),
 		TEST(copies_larger_than_the_bar_take_their_route),
 		TEST(a_launch_fetches_its_bytes_by_the_same_route),
 		TEST(buffers_that_do_not_fit_together_can_be_copied),
 		TEST(more_copies_than_relays_run_at_once),
+		TEST(more_chunks_than_a_lane_holds_go_to_and_fro),
 		TEST(a_failed_copy_loses_its_target_until_it_is_repeated),
 		TEST(a_failed_fetch_loses_nothing),
 		TEST(a_reset_fails_the_copy_and_the_board_returns),

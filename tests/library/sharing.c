@@ -89,16 +89,22 @@ int new_heap_buffer(size_t size)
 	return (int)args.fd;
 }
 
-int new_vgem_buffer(size_t size)
+int open_vgem(void)
 {
-	struct drm_mode_create_dumb args = { .height = size / 4096, .width = 4096, .bpp = 8 };
 	pid_t child = fork();
-	int device, fd, status;
+	int status;
 
 	if (!child)
 		_exit(seteuid(0) || execlp("modprobe", "modprobe", "vgem", NULL));
 	must(waitpid(child, &status, 0) == child && !status);
-	device = open_as_root("/dev/dri/card0");
+	return open_as_root("/dev/dri/card0");
+}
+
+int new_vgem_buffer(size_t size)
+{
+	struct drm_mode_create_dumb args = { .height = size / 4096, .width = 4096, .bpp = 8 };
+	int device = open_vgem(), fd;
+
 	must(!drmIoctl(device, DRM_IOCTL_MODE_CREATE_DUMB, &args));
 	must(!drmPrimeHandleToFD(device, args.handle, DRM_CLOEXEC | DRM_RDWR, &fd));
 	close(device);

@@ -29,6 +29,7 @@ void copy_all(struct mfpga_queue *queue, struct mfpga_buffer *to, struct mfpga_b
 
 int new_udmabuf(size_t size);
 int new_heap_buffer(size_t size);
+int open_vgem(void);
 int new_vgem_buffer(size_t size);
 char *begin_access(int fd);
 void end_access(int fd, char *mapping);
