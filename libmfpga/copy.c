@@ -87,16 +87,17 @@ struct site *copy_source(const struct mfpga_event *command, struct access *part)
 static int find_handle(struct mfpga_event *command, const struct end *end, struct site *user,
 		       uint32_t *handle)
 {
-	int ret = end->site ? buffer_prepare(end->buffer, end->site) : 0;
+	int ret;
 
-	if (ret) {
+	if (end->site) {
+		ret = buffer_prepare(end->buffer, end->site);
 		failure_note(command, ret, end->site);
-	} else if (end->site == user) {
-		*handle = end->buffer->handles[user->index];
-	} else {
-		ret = buffer_import(end->buffer, end->site, user, handle);
-		failure_note(command, ret, ret == -ENOLINK ? end->site : user);
+		*handle = end->buffer->handles[end->site->index];
+		if (ret || end->site == user)
+			return ret;
 	}
+	ret = buffer_import(end->buffer, end->site, user, handle);
+	failure_note(command, ret, ret == -ENOLINK ? end->site : user);
 	return ret;
 }
 

@@ -113,7 +113,7 @@ static int check_fence(const struct mfpga_event *event)
 		return fail(-EINVAL, "only a command on a fenced queue has a fence");
 	if (!event->lane && event->kind != COPY)
 		return fail(-EINVAL, "a transfer that a thread carries out has no fence");
-	if (!lane_has_sent(event))
+	if (!event->lane || !lane_has_sent(event))
 		return fail(-EAGAIN, "the command has no fence yet, as it waits in the library");
 	return 0;
 }

@@ -105,7 +105,7 @@ static void check_topo(const char *option)
 
 		length += snprintf(start + length, sizeof(start) - length, "%s  %s ",
 				   lab_slot(pair.to), names[route_of(&pair)]);
-		assert_non_null(fgets(line, sizeof(line), out));
+		must(fgets(line, sizeof(line), out));
 		assert_memory_equal(line, start, length);
 		assert_int_equal(!strstr(line, " MB/s "), !option);
 	}

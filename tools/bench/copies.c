@@ -21,7 +21,7 @@ static const struct trial {
 	const char *name;
 	enum driver driver;
 	unsigned int from, to;
-	size_t size;
+	unsigned int size;
 	/* Of the link for a large copy, and of AMD's rate for a small one; or 0. */
 	double target;
 	/* Each run has buffers that no copy has used. */
@@ -179,7 +179,7 @@ static void check_bytes(const struct trial *trial)
 	transfer(trial, TARGET, true, user.found);
 	for (size_t i = 0; i < copies_in_run(trial); i++)
 		if (memcmp(user.found + offset_of(i), user.data + offset_of(i), trial->size) != 0)
-			errx(1, "%s: a copy of %zu bytes came out wrong", trial->name, trial->size);
+			errx(1, "%s: a copy of %u bytes came out wrong", trial->name, trial->size);
 }
 
 static void measure(const struct trial *trial, struct result *result)
@@ -243,7 +243,7 @@ static void print_table(void)
 
 		if (!r->runs)
 			continue;
-		printf("%10zu %-36s %10.1f %10.1f %10.1f %7.2f %7.2f %7.2f %7.2f %11.0f\n",
+		printf("%10u %-36s %10.1f %10.1f %10.1f %7.2f %7.2f %7.2f %7.2f %11.0f\n",
 		       trials[i].size, trials[i].name, time_of(i),
 		       percentile(r->p99s, r->runs, trials[i].size == LARGE ? 0.99 : 0.5),
 		       MAX(r->busy_ns, 0) / 1e3 / r->copies, r->reads / r->copies,
