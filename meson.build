@@ -33,5 +33,6 @@ if get_option('lab')
 	subdir('tests')
 	subdir('tests/library')
 	subdir('tests/images')
+	subdir('tests/toolchain')
 	subdir('tools/bench')
 endif

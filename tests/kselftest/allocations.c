@@ -12,7 +12,7 @@ static int use_everything(int fd, uint32_t *words)
 	struct drm_mfpga_bo_create board = { .size = SIZE }, rival = { .size = SMALL_DDR };
 	struct drm_mfpga_queue_create to = { TO_BOARD }, compute = { COMPUTE, VADD };
 	struct drm_mfpga_sync sync = { DRM_MFPGA_SYNC_SIGNAL_SYNCOBJ, .point = 1 };
-	struct queue filler = { fd }, adder = { fd };
+	struct queue filler = { fd }, adder = { fd, .regs = { 0x10, 0x1c, 0x28, 0x34 } };
 	uint32_t host;
 	int ret;
 

@@ -97,6 +97,11 @@ static inline bool round_trip_works(int fd)
 	return works;
 }
 
+static inline void run(const char *command)
+{
+	must(!system(command)); /* NOLINT(cert-env33-c) */
+}
+
 /* Resets a board while the driver has it. */
 static inline void reset_board(unsigned int board)
 {

@@ -82,11 +82,6 @@ static inline bool is_ready(int dmabuf, short events)
 	return poll(&(struct pollfd){ dmabuf, events }, 1, 0) == 1;
 }
 
-static inline void run(const char *command)
-{
-	must(!system(command)); /* NOLINT(cert-env33-c) */
-}
-
 /* Pushes every buffer that can move out of a board's DDR. Returns why it could not. */
 static inline int try_evict_all(int fd)
 {

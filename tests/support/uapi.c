@@ -15,6 +15,27 @@ struct drm_mfpga_info query_info(int fd)
 	return info;
 }
 
+/* Returns how many arguments a kernel of an image, or with 0 a fixed one, has. */
+unsigned int query_args(int fd, uint32_t image, uint32_t kernel, struct mfpga_desc_arg *args)
+{
+	uint64_t bytes[2048];
+	struct drm_mfpga_dev_query query = { image ? DRM_MFPGA_QUERY_IMAGE :
+						     DRM_MFPGA_QUERY_DESCRIPTION,
+					     sizeof(bytes), (uintptr_t)bytes, image };
+	const struct mfpga_desc_header *header = (const void *)bytes;
+	const struct mfpga_desc_record *record;
+	unsigned int count = 0, kernels = 0;
+
+	must(!try_ioctl(fd, DEV_QUERY, &query) && header->size <= sizeof(bytes));
+	for (size_t at = sizeof(*header); at < header->size; at += record->size) {
+		record = (const void *)(bytes + at / sizeof(*bytes));
+		kernels += record->type == MFPGA_DESC_KERNEL;
+		if (record->type == MFPGA_DESC_ARG && kernels == kernel + 1)
+			memcpy(&args[count++], record, sizeof(*args));
+	}
+	return count;
+}
+
 int try_claim(int fd, uint32_t flags)
 {
 	struct drm_mfpga_claim args = { .flags = flags };
@@ -128,13 +149,18 @@ bool buffer_holds(int fd, uint32_t handle, uint64_t offset, const void *data, ui
 
 struct queue create_queue(int fd, struct drm_mfpga_queue_create args)
 {
-	const void *status;
+	struct mfpga_desc_arg described[MFPGA_DESC_MAX_ARGS];
+	struct queue queue = { fd, .engine = args.engine_index };
 
 	must(!try_ioctl(fd, QUEUE_CREATE, &args));
-	status = mmap(NULL, sizeof(struct drm_mfpga_queue_status), PROT_READ, MAP_SHARED, fd,
-		      (off_t)args.status_offset);
-	must(status != MAP_FAILED);
-	return (struct queue){ fd, args.id, args.engine_index, status };
+	queue.id = args.id;
+	queue.status = mmap(NULL, sizeof(struct drm_mfpga_queue_status), PROT_READ, MAP_SHARED, fd,
+			    (off_t)args.status_offset);
+	must(queue.status != MAP_FAILED);
+	if (args.engine_type == COMPUTE)
+		for (unsigned int i = query_args(fd, 0, queue.engine, described); i--;)
+			queue.regs[i] = described[i].offset;
+	return queue;
 }
 
 struct queue open_queue(int fd, uint32_t type, uint32_t engine, uint32_t flags)
@@ -173,8 +199,8 @@ int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64
 			  (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), NULL);
 }
 
-static int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
-		      const struct drm_mfpga_sync *sync)
+int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
+	       const struct drm_mfpga_sync *sync)
 {
 	return try_submit(queue, DRM_MFPGA_JOB_LAUNCH,
 			  (struct drm_mfpga_array)DRM_MFPGA_ARRAY(&op, 1), sync);
@@ -183,8 +209,9 @@ static int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
 int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, uint32_t out,
 	      const struct drm_mfpga_sync *sync)
 {
-	const struct drm_mfpga_write writes[] = { { 0x10, microseconds }, { 0x18, value } };
-	const struct drm_mfpga_reloc relocs[] = { { 0x20, out } };
+	const struct drm_mfpga_write writes[] = { { queue->regs[0], microseconds },
+						  { queue->regs[1], value } };
+	const struct drm_mfpga_reloc relocs[] = { { queue->regs[2], out } };
 
 	return try_launch(queue,
 			  (struct drm_mfpga_launch){ 0, queue->engine, DRM_MFPGA_ARRAY(writes, 2),
@@ -195,8 +222,10 @@ int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, 
 int try_vadd(const struct queue *queue, uint32_t a, uint32_t b, uint32_t sum, uint32_t count,
 	     const struct drm_mfpga_sync *sync)
 {
-	const struct drm_mfpga_write writes[] = { { 0x34, count } };
-	const struct drm_mfpga_reloc relocs[] = { { 0x10, a }, { 0x1c, b }, { 0x28, sum } };
+	const struct drm_mfpga_write writes[] = { { queue->regs[3], count } };
+	const struct drm_mfpga_reloc relocs[] = { { queue->regs[0], a },
+						  { queue->regs[1], b },
+						  { queue->regs[2], sum } };
 
 	return try_launch(queue,
 			  (struct drm_mfpga_launch){ 0, VADD, DRM_MFPGA_ARRAY(writes, 1),

@@ -10,6 +10,7 @@
 #include <xf86drm.h>
 
 #include <mfpga_accel.h>
+#include <mfpga_description.h>
 
 #include "lab.h"
 
@@ -17,10 +18,11 @@
 #define FROM_BOARD DRM_MFPGA_ENGINE_FROM_BOARD
 #define WITHIN_BOARD DRM_MFPGA_ENGINE_ON_BOARD
 #define COMPUTE DRM_MFPGA_ENGINE_COMPUTE
+#define REGION DRM_MFPGA_ENGINE_REGION
 #define FENCED 0
 #define LONG_RUNNING DRM_MFPGA_QUEUE_LONG_RUNNING
 
-/* The kernels of the xdma board. */
+/* The fixed kernels of every emulated board. */
 enum { SAXPY, VADD, EMPTY, DELAY, DELAY_CHAIN, DELAY_NO_RESET };
 #define FOREVER UINT32_MAX
 
@@ -29,11 +31,14 @@ struct queue {
 	uint32_t id;
 	uint32_t engine;
 	const struct drm_mfpga_queue_status *status;
+	/* Where the first arguments of a fixed kernel are, which differs by vendor. */
+	uint32_t regs[4];
 };
 
 #define try_ioctl(fd, name, args) (drmIoctl(fd, DRM_IOCTL_MFPGA_##name, args) ? -errno : 0)
 
 struct drm_mfpga_info query_info(int fd);
+unsigned int query_args(int fd, uint32_t image, uint32_t kernel, struct mfpga_desc_arg *args);
 int try_claim(int fd, uint32_t flags);
 
 uint32_t board_buffer(int fd, uint64_t size);
@@ -59,6 +64,8 @@ int try_copy(const struct queue *queue, struct drm_mfpga_copy op,
 	     const struct drm_mfpga_sync *sync);
 int try_fill(const struct queue *queue, uint32_t handle, uint64_t offset, uint64_t size,
 	     const void *pattern, uint32_t pattern_size);
+int try_launch(const struct queue *queue, struct drm_mfpga_launch op,
+	       const struct drm_mfpga_sync *sync);
 int try_delay(const struct queue *queue, uint32_t microseconds, uint32_t value, uint32_t out,
 	      const struct drm_mfpga_sync *sync);
 int try_vadd(const struct queue *queue, uint32_t a, uint32_t b, uint32_t sum, uint32_t count,
