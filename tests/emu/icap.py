@@ -9,7 +9,7 @@ import tap
 from . import cdma
 from .loading import *
 
-LOADERS = {"HBICAP": "amd:regions=2", "HWICAP": "amd:regions=2:loader=hwicap"}
+LOADERS = {"HBICAP": "amd", "HWICAP": "amd:loader=hwicap"}
 SAMPLES = {"7Z020": ("z7020_pr_0_gpio_partial.bit", 0x23727093),
            "ZU7EV": ("zu7ev_pr_0_gpio_partial.bit", 0x14A5A093)}
 WRITE_CRC = bytes.fromhex("30000001")
@@ -65,13 +65,13 @@ def test_only_an_abort_ends_a_stall(spec):
 
 
 def test_words_in_the_order_of_the_file_never_sync():
-    with Machine("amd:regions=2") as board:
+    with Machine("amd") as board:
         Icap(board).send(numeric(bitstream(board), swap=False))
         assert board.set()["loads"] == 0
 
 
 def test_the_cdma_can_feed_the_port():
-    with Machine("amd:regions=2") as board:
+    with Machine("amd") as board:
         data = numeric(bitstream(board), swap=True).tobytes()
         board.memory_bar()[:len(data)] = data
         isolate(board)
@@ -81,12 +81,12 @@ def test_the_cdma_can_feed_the_port():
 
 
 def test_a_refused_readback_reads_zero():
-    with Machine("amd:regions=2:refuse=hbicap-readback") as board:
+    with Machine("amd:refuse=hbicap-readback") as board:
         assert Icap(board).register(READ_IDCODE) == 0
 
 
 def test_the_pace_is_never_beaten():
-    with Machine("amd:regions=2:pace=64") as board:
+    with Machine("amd:pace=64") as board:
         icap, begin = Icap(board), time.monotonic_ns()
         icap.send([0] * 100000)
         assert time.monotonic_ns() - begin >= 64 * 400000 / 0.8
@@ -104,5 +104,5 @@ def test_the_pace_is_never_beaten():
 })
 def test_forbids(case):
     settings, misuse, reason = case
-    with Machine("amd:regions=2" + settings) as board:
+    with Machine("amd" + settings) as board:
         forbids(board, misuse, reason)

@@ -13,7 +13,7 @@ FREEZE, RESET, UNFREEZE, FROZEN, UNFROZEN = 1, 2, 4, 1, 2
             "stratix10": ("stratix10", 1, dict(loading=2, done=3, crc=4, foreign=4))})
 def test_the_status_field_of(case):
     loader, shift, codes = case
-    with Machine("altera:regions=2:loader=" + loader) as board:
+    with Machine("altera:loader=" + loader) as board:
         data = bitstream(board)
         assert board.read(LOADER + 4, USER) == 0
         assert board.read(LOADER + 0x0C, USER) == int.from_bytes(data[284:288], "little")
@@ -28,13 +28,13 @@ def test_the_status_field_of(case):
 
 
 def test_forbids_data_without_a_start():
-    with Machine("altera:regions=2") as board:
+    with Machine("altera") as board:
         forbids(board, lambda b: b.write(LOADER, 0, USER), "without a start")
 
 
 @tap.cases({"its end": False, "a reset": True})
 def test_a_running_kernel_holds_up_a_freeze_until(reset):
-    with Machine("altera:regions=2") as board:
+    with Machine("altera") as board:
         load(board)
         kernel = Count(board)
         kernel.start(for_ever=True)
@@ -53,7 +53,7 @@ def test_a_running_kernel_holds_up_a_freeze_until(reset):
 @tap.cases({"unfreezing": [UNFREEZE], "freezing twice": [FREEZE, 0, FREEZE],
             "both at once": [FREEZE | UNFREEZE]})
 def test_an_illegal_request(requests):
-    with Machine("altera:regions=2") as board:
+    with Machine("altera") as board:
         board.post(FREEZE_CONTROL, requests)
         assert board.read(ILLEGAL, USER) == 1
         board.write(ILLEGAL, 1, USER)
@@ -61,7 +61,7 @@ def test_an_illegal_request(requests):
 
 
 def test_a_loaded_kernel_can_have_the_older_csr():
-    with Machine("altera:regions=2") as board:
+    with Machine("altera") as board:
         isolate(board)
         program(board, bitstream(board, options=("--csr=4",)))
         couple(board)

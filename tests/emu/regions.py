@@ -7,12 +7,12 @@ import tap
 from .loading import *
 
 BOARDS = {
-    "HBICAP": "amd:regions=2",
-    "HWICAP": "amd:regions=2:loader=hwicap:isolator=shutdown",
-    "Arria 10": "altera:regions=2",
-    "Stratix 10": "altera:regions=2:loader=stratix10",
+    "HBICAP": "amd",
+    "HWICAP": "amd:loader=hwicap:isolator=shutdown",
+    "Arria 10": "altera",
+    "Stratix 10": "altera:loader=stratix10",
 }
-VENDORS = {"amd": "amd:regions=2", "altera": "altera:regions=2"}
+VENDORS = {"amd": "amd", "altera": "altera"}
 BLOCKED = 0xDEADFA11
 
 
@@ -95,7 +95,7 @@ def test_forbids(case):
 
 
 def test_forbids_a_circuit_of_another_shell():
-    with Machine("amd:regions=2", "amd:regions=2:shell=1") as (other, board):
+    with Machine("amd", "amd:shell=1") as (other, board):
         isolate(board)
         forbids(board, lambda b: program(b, bitstream(other)), "another shell")
 
@@ -103,13 +103,13 @@ def test_forbids_a_circuit_of_another_shell():
 @tap.cases({"decoupler": ("", 1), "shutdown manager": (":isolator=shutdown", 0xF),
             "its status refused": (":isolator=shutdown:refuse=shutdown-status", 1)})
 def test_reading_back_the(case):
-    with Machine("amd:regions=2" + case[0]) as board:
+    with Machine("amd" + case[0]) as board:
         isolate(board, 1)
         assert [board.read(ISOLATOR + at, USER) for at in (0, 0x1000)] == [0, case[1]]
 
 
 def test_a_kernel_that_was_cut_off_stays_hung():
-    with Machine("amd:regions=2") as board:
+    with Machine("amd") as board:
         load(board)
         kernel = Count(board)
         kernel.start(for_ever=True)
@@ -121,7 +121,7 @@ def test_a_kernel_that_was_cut_off_stays_hung():
 
 
 def test_the_firewall_trips_until_the_region_is_loaded_again():
-    with Machine("amd:regions=2") as board:
+    with Machine("amd") as board:
         load(board, 0)
         load(board, 1)
         board.set("trip=1")
@@ -140,7 +140,7 @@ def test_the_intc_latches_a_region_until_it_is_quiet_and_acknowledged():
     def seen():
         return board.read(INTC, USER), board.read(0x2048)
 
-    with Machine("amd:regions=2") as board:
+    with Machine("amd") as board:
         load(board, 1)
         kernel = Count(board, 1)
         for offset in 4, 8:
