@@ -58,16 +58,21 @@ u64 mfpga_export_pin_limit(const struct mfpga_device *mdev)
 	return min(mdev->memory.aperture.size / 2, mdev->memory.size / 4);
 }
 
-/* Those who hold a buffer need no reservation to let go of it. */
+/*
+ * Those who hold a buffer need no reservation to let go of it. Others wait for that,
+ * though, so this takes no longer than a fence might.
+ */
 static int await_holders(struct mfpga_bo *bo, bool interruptible)
 {
-	struct mfpga_sched *sched = &mfpga_bo_device(bo)->sched;
-	int ret;
+	const long limit = msecs_to_jiffies(DRM_MFPGA_FENCED_TIMEOUT_MS);
+	wait_queue_head_t *wait = &mfpga_endings.wait;
+	long ret;
 
-	ret = wait_event_state(mfpga_endings.wait,
-			       !atomic_read(&bo->holds) || READ_ONCE(sched->halted),
-			       interruptible ? TASK_INTERRUPTIBLE : TASK_KILLABLE);
-	return ret ?: atomic_read(&bo->holds) ? -ENOLINK : 0;
+	if (interruptible)
+		ret = wait_event_interruptible_timeout(*wait, !atomic_read(&bo->holds), limit);
+	else
+		ret = wait_event_timeout(*wait, !atomic_read(&bo->holds), limit);
+	return ret ? min(ret, 0L) : -EXDEV;
 }
 
 static int bring_to_host(struct mfpga_bo *bo, bool interruptible)
@@ -181,9 +186,14 @@ static int map_host(struct mfpga_bo *bo, struct device *dev, enum dma_data_direc
 {
 	struct ttm_tt *tt = bo->ttm.ttm;
 	size_t max_segment = min_t(size_t, dma_max_mapping_size(dev), MAX_SEGMENT);
+	int ret;
 
-	return sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0, bo->ttm.base.size, max_segment, GFP_KERNEL) ?:
-		       dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	ret = sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0, bo->ttm.base.size, max_segment, GFP_KERNEL) ?:
+		      dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	if (ret || !mfpga_mapping_bounces(dev, table))
+		return ret;
+	dma_unmap_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	return -EOPNOTSUPP;
 }
 
 static struct sg_table *export_map(struct dma_buf_attachment *attachment,

@@ -77,8 +77,9 @@ static void free_job(struct drm_device *drm, void *job)
 
 static int add_job(struct mfpga_device *mdev, unsigned int direction)
 {
-	struct mfpga_queue *queue = mfpga_queue_create(
-		mdev->engines[direction][mdev->engine_count[direction] - 1], true);
+	/* The port is slow, so this keeps off the last channel, which moves and clears. */
+	unsigned int channel = max(mdev->engine_count[direction], 2U) - 2;
+	struct mfpga_queue *queue = mfpga_queue_create(mdev->engines[direction][channel], true);
 	struct mfpga_job *job;
 
 	if (!queue)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The far end of DMA, whoever owns it: TTM, user space, the driver or another device. */
-#include <linux/dma-mapping.h>
+#include <linux/dma-map-ops.h>
 #include <linux/highmem.h>
 #include <linux/io.h>
 #include <linux/mm.h>
@@ -269,6 +269,18 @@ void mfpga_hostmem_unmap_all(struct mfpga_device *mdev)
 	guard(mutex)(&mdev->memory.mapped_lock);
 	list_for_each_entry_safe(mem, next, &mdev->memory.mapped, mapped_node)
 		unmap_locked(mem);
+}
+
+/* A dma-buf's users never sync its mappings, so one that bounces would be a stale copy. */
+bool mfpga_mapping_bounces(struct device *dev, const struct sg_table *table)
+{
+	struct scatterlist *sg;
+	int i;
+
+	for_each_sgtable_dma_sg(table, sg, i)
+		if (dev_is_dma_coherent(dev) && dma_need_sync(dev, sg_dma_address(sg)))
+			return true;
+	return false;
 }
 
 static unsigned int find_extent(const struct mfpga_hostmem *mem, u64 offset)

@@ -67,6 +67,7 @@ void mfpga_hostmem_put(struct mfpga_hostmem *mem);
 void mfpga_hostmem_put_list(struct list_head *list);
 void mfpga_hostmem_unmap_all(struct mfpga_device *mdev);
 
+bool mfpga_mapping_bounces(struct device *dev, const struct sg_table *table);
 dma_addr_t mfpga_hostmem_lookup(const struct mfpga_hostmem *mem, u64 *offset, u64 *size,
 				unsigned int *extent);
 void mfpga_hostmem_sync(const struct mfpga_hostmem *mem, u64 offset, u64 size, bool for_cpu);

@@ -184,6 +184,8 @@ static int map_foreign(struct mfpga_import *import)
 		return PTR_ERR(table);
 	}
 	import->table = table;
+	if (mfpga_mapping_bounces(attachment->dev, table))
+		return -EOPNOTSUPP;
 
 	far = mfpga_hostmem_index(mdev, table, import->bo.size);
 	if (IS_ERR(far))

@@ -105,6 +105,7 @@ struct mfpga_dep {
  * @uses: Its buffers, each once.
  * @is_move: TTM keeps the buffer alive, so @uses holds no reference.
  * @is_feed: It feeds a configuration port. Its owner uses it again after its end.
+ * @is_failure: It only loses its buffers, wherever they are.
  * @dep_count: Entries of @deps.
  * @dep_room: How many would fit.
  * @deps: What it waits for.
@@ -147,6 +148,7 @@ struct mfpga_job {
 	struct mfpga_use *uses;
 	bool is_move;
 	bool is_feed;
+	bool is_failure;
 	unsigned int dep_count;
 	unsigned int dep_room;
 	struct mfpga_dep *deps;
@@ -174,7 +176,7 @@ struct mfpga_job {
 /**
  * struct mfpga_endings - For those who wait until some job, of any board, lets go
  * @count: Counts the jobs and quarantines that have ended.
- * @wait: Woken when one does, or when a board halts.
+ * @wait: Woken when one does.
  */
 struct mfpga_endings {
 	atomic_t count;

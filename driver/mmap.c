@@ -76,8 +76,11 @@ static vm_fault_t bo_fault(struct vm_fault *vmf)
 		if (result == VM_FAULT_SIGBUS && READ_ONCE(mdev->sched.leaving))
 			result = VM_FAULT_NOPAGE;
 		drm_dev_exit(cookie);
-	} else {
+	} else if (mfpga_bo_is_in_ddr(bo) || READ_ONCE(bo->lost)) {
 		result = ttm_bo_vm_dummy_page(vmf, vmf->vma->vm_page_prot);
+	} else {
+		/* What is in host memory outlives the board. */
+		result = fault_in(bo, vmf);
 	}
 
 	if (result != VM_FAULT_RETRY || vmf->flags & FAULT_FLAG_RETRY_NOWAIT)

@@ -44,6 +44,31 @@ static struct dma_fence *move_contents(struct mfpga_bo *bo, unsigned int directi
 	return start_move(job, mfpga_job_add_resv(job, bo, DMA_RESV_USAGE_BOOKKEEP));
 }
 
+/* Makes a job wait for a new one, which on a region's queue empties the region. */
+static int follow_queue(struct mfpga_job *later, struct mfpga_queue *queue)
+{
+	struct mfpga_job *job = mfpga_job_create(queue, 0);
+	int ret;
+
+	if (!job)
+		return -ENOMEM;
+	job->op_count = queue->engine->type == DRM_MFPGA_ENGINE_REGION;
+	ret = mfpga_queue_push(job) ?: mfpga_job_add_fence(later, job->fence, true);
+	mfpga_job_release(job);
+	return ret;
+}
+
+/* A move can outlive its buffer's owner, and a circuit can write DDR unasked. */
+static int follow_all_writers(struct mfpga_device *mdev, struct mfpga_job *job)
+{
+	struct mfpga_queue *moves = mdev->memory.move_queues[DRM_MFPGA_ENGINE_ON_BOARD];
+	int ret = moves ? follow_queue(job, moves) : 0;
+
+	for (unsigned int i = 0; !ret && i < mdev->desc.region_count; i++)
+		ret = follow_queue(job, mdev->regions[i]->own_queue);
+	return ret;
+}
+
 /* Empties every region, and then clears every managed bank, whatever is in it. */
 struct dma_fence *mfpga_move_clear_all(struct mfpga_device *mdev)
 {
@@ -61,7 +86,7 @@ struct dma_fence *mfpga_move_clear_all(struct mfpga_device *mdev)
 				.card = desc->banks[i].address,
 				.size = desc->banks[i].size,
 			};
-	return start_move(job, mfpga_regions_empty_before(mdev, job));
+	return start_move(job, follow_all_writers(mdev, job));
 }
 
 /* TTM would keep its last eviction's fence, and so the module, until the board is unbound. */

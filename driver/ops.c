@@ -185,6 +185,27 @@ static int parse_fills(struct mfpga_file *file, struct mfpga_job *job,
 	return ret;
 }
 
+static int parse_losses(struct mfpga_file *file, struct mfpga_job *job,
+			const struct drm_mfpga_array *array)
+{
+	struct drm_mfpga_loss op;
+	struct mfpga_use *use;
+	int ret;
+
+	job->is_failure = true;
+	job->error = -ECANCELED;
+	for (u32 i = 0; i < array->count; i++) {
+		ret = mfpga_array_read(array, i, &op, sizeof(op));
+		if (ret || op.pad)
+			return ret ?: -EINVAL;
+		use = mfpga_ops_use(file, job, op.handle, false);
+		if (IS_ERR(use))
+			return PTR_ERR(use);
+		use->writes = true;
+	}
+	return 0;
+}
+
 static int parse_ops(struct mfpga_file *file, struct mfpga_job *job,
 		     const struct drm_mfpga_job *args)
 {
@@ -199,10 +220,8 @@ static int parse_ops(struct mfpga_file *file, struct mfpga_job *job,
 		return mfpga_launches_parse(file, job, &args->ops);
 	if (args->type == DRM_MFPGA_JOB_LOAD && engine == DRM_MFPGA_ENGINE_REGION)
 		return mfpga_load_parse(file, job, &args->ops);
-	if (args->type == DRM_MFPGA_JOB_FAIL && !args->ops.count) {
-		job->error = -ECANCELED;
-		return 0;
-	}
+	if (args->type == DRM_MFPGA_JOB_FAIL)
+		return parse_losses(file, job, &args->ops);
 	return reject(file, -EINVAL, "the queue's engine cannot run such a job");
 }
 

@@ -36,9 +36,6 @@ static int place_buffer(struct mfpga_use *use)
 
 	if (mfpga_bo_is_ttm(bo))
 		ttm_bo_move_to_lru_tail_unlocked(&bo->ttm);
-	/* Only a new fault would notice that the job has lost it. */
-	if (!use->banks && use->writes && mfpga_bo_is_board(bo))
-		ttm_bo_unmap_virtual(&bo->ttm);
 	return ret;
 }
 
@@ -46,7 +43,7 @@ static int place_buffers(struct mfpga_job *job)
 {
 	int ret = 0;
 
-	for (unsigned int i = 0; !ret && i < job->use_count; i++)
+	for (unsigned int i = 0; !ret && !job->is_failure && i < job->use_count; i++)
 		ret = place_buffer(&job->uses[i]);
 	return ret;
 }
@@ -154,7 +151,10 @@ static int push_placed(struct mfpga_job *job)
 	for (struct mfpga_use *use = job->uses; use < job->uses + job->use_count; use++) {
 		if (job->fence)
 			dma_resv_add_fence(use->bo->ttm.base.resv, job->fence, usage_of(use));
-		if (use->bo != use->named) {
+		/* Only a new fault would notice that the job has lost it. */
+		if (!use->banks && use->writes && mfpga_bo_is_board(use->bo))
+			ttm_bo_unmap_virtual(&use->bo->ttm);
+		if (use->bo != use->named && !job->is_failure) {
 			use->mapping = use->named->far;
 			kref_get(&use->mapping->ref);
 		}

@@ -56,7 +56,7 @@ int mfpga_queue_push(struct mfpga_job *job)
 
 	if (engine->sched->error)
 		return engine->sched->error;
-	if (mfpga_job_lacks_peer(job))
+	if (!job->is_failure && mfpga_job_lacks_peer(job))
 		return -ENOLINK;
 	if (queue->closed)
 		return -ENOENT;

@@ -89,29 +89,6 @@ int mfpga_region_load(struct mfpga_region *region, struct mfpga_job *job)
 	return 0;
 }
 
-static int empty_before(struct mfpga_region *region, struct mfpga_job *later)
-{
-	struct mfpga_job *job = mfpga_job_create(region->own_queue, 0);
-	int ret;
-
-	if (!job)
-		return -ENOMEM;
-	job->op_count = 1;
-	ret = mfpga_queue_push(job) ?: mfpga_job_add_fence(later, job->fence, true);
-	mfpga_job_release(job);
-	return ret;
-}
-
-/* A circuit keeps state and can write DDR unasked, so it must go before memory is cleared. */
-int mfpga_regions_empty_before(struct mfpga_device *mdev, struct mfpga_job *job)
-{
-	int ret = 0;
-
-	for (unsigned int i = 0; !ret && i < mdev->desc.region_count; i++)
-		ret = empty_before(mdev->regions[i], job);
-	return ret;
-}
-
 void mfpga_region_describe(struct mfpga_region *region, struct drm_mfpga_region_info *info)
 {
 	const struct mfpga_job *job, *latest = NULL;

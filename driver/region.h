@@ -37,7 +37,6 @@ struct mfpga_region {
 };
 
 int mfpga_regions_init(struct mfpga_device *mdev);
-int mfpga_regions_empty_before(struct mfpga_device *mdev, struct mfpga_job *job);
 void mfpga_region_describe(struct mfpga_region *region, struct drm_mfpga_region_info *info);
 
 /* For the region's engine. These sleep, and only one runs at a time. */

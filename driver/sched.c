@@ -322,7 +322,6 @@ static void sched_halt(struct mfpga_sched *sched)
 		list_del_init(&engine->node);
 	}
 	schedule_work(&sched->release_work);
-	mfpga_endings_announce();
 }
 
 static void engine_supervise(struct mfpga_engine *engine)

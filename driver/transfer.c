@@ -4,8 +4,8 @@
  *
  * A transfer copies between a board buffer and memory that was never registered.
  * A small one goes through a bounce buffer. A large one is pinned in chunks, the
- * next while the board moves the last. The pins end with the ioctl and depend on
- * no other user's work, so they need neither FOLL_LONGTERM nor the memlock limit.
+ * next while the board moves the last. The pins end with the ioctl, and wait for
+ * nothing but fences, so they need neither FOLL_LONGTERM nor the memlock limit.
  */
 #include <linux/highmem.h>
 #include <linux/sched/signal.h>

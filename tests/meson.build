@@ -20,6 +20,7 @@ kselftest_args = ['-isystem', get_option('kselftest'), '-Wno-sign-compare', '-Wn
 foreach name : [
 	'allocations',
 	'arguments',
+	'bounced',
 	'buffers',
 	'claims',
 	'copies',

@@ -24,7 +24,8 @@ extern "C" {
  * mapping raises SIGBUS. One copy, fill or transfer over all of it restores it,
  * if it is submitted once no hung kernel can write the buffer any more.
  *
- * After the board is removed, ioctls fail with ENODEV. After a fault that the
+ * After the board is removed, ioctls fail with ENODEV. What was in host memory can
+ * still be mapped, and the mappings of what was in DDR show scratch pages. After a fault that the
  * driver cannot clear, those that need the hardware fail with EIO until the board
  * is reset. While it is being reset they fail with ECONNRESET. Handles and queues
  * survive a reset, but the buffers that were in DDR are lost.
@@ -51,7 +52,9 @@ extern "C" {
  * Another driver may pin a board buffer. It stays in the aperture if all importers
  * can reach that, up to &drm_mfpga_info.pin_limit, and else goes to host memory.
  * Meanwhile jobs that need it elsewhere are refused with EXDEV. It can still be
- * mapped, transferred, and be the far end of a copy on its own board.
+ * mapped and transferred, and in host memory be the far end of any copy. An importer
+ * waits up to 10 s for jobs that keep a buffer from moving, and then gets EXDEV.
+ * In either direction, a mapping that would bounce is refused with EOPNOTSUPP.
  */
 
 /**
@@ -311,9 +314,9 @@ struct drm_mfpga_bo_register {
  * @pad: Zero.
  * @offset: Returns the offset for mmap(), which must be MAP_SHARED.
  *
- * Touching a board buffer's mapping waits for the jobs that use the buffer, and
- * brings it to host memory. The next job takes it back. Only a buffer that is
- * pinned in the aperture is mapped where it is.
+ * Touching the mapping of a buffer in DDR waits for the jobs that use it there, and
+ * brings it to host memory. The next job takes it back. One that is in host memory
+ * already, or pinned in the aperture, is mapped where it is, without waiting.
  */
 struct drm_mfpga_bo_mmap_offset {
 	__u32 handle;
@@ -625,6 +628,16 @@ struct drm_mfpga_load {
 };
 
 /**
+ * struct drm_mfpga_loss - Loses a buffer, as a failed write would, wherever it is
+ * @handle: Any buffer. Only a board buffer, of whichever board, can be lost.
+ * @pad: Zero.
+ */
+struct drm_mfpga_loss {
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
  * enum drm_mfpga_sync_type - How a job is tied to other work
  * @DRM_MFPGA_SYNC_WAIT_JOB: Wait for job number @point of the queue @handle, and
  *	fail if it fails. It must have been submitted, and its failure is known
@@ -660,8 +673,8 @@ struct drm_mfpga_sync {
  * @DRM_MFPGA_JOB_COPY: &struct drm_mfpga_copy.
  * @DRM_MFPGA_JOB_FILL: &struct drm_mfpga_fill.
  * @DRM_MFPGA_JOB_LAUNCH: &struct drm_mfpga_launch.
- * @DRM_MFPGA_JOB_FAIL: None; the job ends with ECANCELED. It stands in for a job
- *	that was refused, whose number later jobs already wait for.
+ * @DRM_MFPGA_JOB_FAIL: &struct drm_mfpga_loss. The job ends with ECANCELED. It stands
+ *	in for a job that was refused, whose number later jobs already wait for.
  * @DRM_MFPGA_JOB_LOAD: &struct drm_mfpga_load, at most one.
  */
 enum drm_mfpga_job_type {

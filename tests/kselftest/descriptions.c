@@ -40,17 +40,6 @@ static bool binds_with(const char *path, const void *bytes, size_t size)
 	return lab_bind(MUTE);
 }
 
-static bool logged(int log, const char *text)
-{
-	char line[1024];
-	ssize_t size;
-
-	while ((size = read(log, line, sizeof(line))) > 0)
-		if (memmem(line, size, text, strlen(text)))
-			return true;
-	return false;
-}
-
 FIXTURE_SETUP(described)
 {
 	int file;
@@ -59,9 +48,7 @@ FIXTURE_SETUP(described)
 	file = open(self->path, O_RDONLY);
 	ASSERT_GT(read(file, &self->good, sizeof(self->good)), 0);
 	self->bad = self->good;
-	self->log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
-	must(self->log >= 0);
-	lseek(self->log, 0, SEEK_END);
+	self->log = open_log();
 	lab_unbind(MUTE);
 }
 

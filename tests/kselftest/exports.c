@@ -197,6 +197,22 @@ TEST_F(pair, a_sync_file_put_into_the_dmabuf_holds_back_transfers)
 	EXPECT_EQ(1, other.status->completed);
 }
 
+TEST_F(pair, a_failed_job_can_lose_a_buffer_of_any_board_without_moving_it)
+{
+	uint32_t far = filled_buffer(self->a, "word", 4), near = filled_buffer(self->b, "word", 4);
+	struct drm_mfpga_loss ops[] = { { import_buffer(self->b, export_buffer(self->a, far)) },
+					{ near } };
+	struct queue queue = open_queue(self->b, TO_BOARD, 0, FENCED);
+
+	ASSERT_EQ(0, try_submit(&queue, DRM_MFPGA_JOB_FAIL,
+				(struct drm_mfpga_array)DRM_MFPGA_ARRAY(ops, 2), NULL));
+	EXPECT_EQ(-ECANCELED, finish(&queue));
+	EXPECT_TRUE(buffer_info(self->a, far).flags & DRM_MFPGA_BO_IS_LOST);
+	EXPECT_TRUE(buffer_info(self->b, near).flags & DRM_MFPGA_BO_IS_LOST);
+	EXPECT_EQ(DRM_MFPGA_PLACE_DDR, place_of(self->a, far));
+	EXPECT_EQ(DRM_MFPGA_PLACE_DDR, place_of(self->b, near));
+}
+
 TEST_F(pair, an_export_outlives_its_board)
 {
 	int dmabuf = export_buffer(self->a, filled_buffer(self->a, "word", 4));

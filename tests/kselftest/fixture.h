@@ -3,6 +3,7 @@
 #ifndef KSELFTEST_FIXTURE_H
 #define KSELFTEST_FIXTURE_H
 
+#include <fcntl.h>
 #include <kselftest_harness.h>
 
 #include "uapi.h"
@@ -100,6 +101,26 @@ static inline bool round_trip_works(int fd)
 static inline void run(const char *command)
 {
 	must(!system(command)); /* NOLINT(cert-env33-c) */
+}
+
+/* Opens the kernel's log at its end. */
+static inline int open_log(void)
+{
+	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+
+	must(log >= 0 && !lseek(log, 0, SEEK_END));
+	return log;
+}
+
+static inline bool logged(int log, const char *text)
+{
+	char line[1024];
+	ssize_t size;
+
+	while ((size = read(log, line, sizeof(line))) > 0)
+		if (memmem(line, size, text, strlen(text)))
+			return true;
+	return false;
 }
 
 /* Resets a board while the driver has it. */

@@ -1,27 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What other drivers get when they import a buffer, with tests/modules/importer as the driver. */
-#include "../modules/importer/importer.h"
-#include "shells.h"
+#include "importing.h"
 
 #define PINS_ANYWHERE (IMPORTER_PINS | IMPORTER_PEER_TO_PEER)
 #define FOLLOWS_ANYWHERE (IMPORTER_FOLLOWS_MOVES | IMPORTER_PEER_TO_PEER)
 #define PIN_LIMIT (APERTURE / 2)
-
-static int try_attach(int dmabuf, uint32_t flags)
-{
-	struct importer_attach args = { dmabuf, flags };
-	int importer, ret;
-
-	run("test -e /dev/importer || insmod /usr/lib/mfpga/modules/importer.ko");
-	importer = open("/dev/importer", O_RDWR);
-	must(importer >= 0);
-	snprintf(args.slot, sizeof(args.slot), "%s", lab_slot(PLAIN));
-	if (!ioctl(importer, IMPORTER_ATTACH, &args))
-		return importer;
-	ret = -errno;
-	close(importer);
-	return ret;
-}
 
 static struct importer_peek peek(int importer, uint64_t offset)
 {
@@ -146,6 +129,15 @@ TEST_F(pair, an_importer_that_follows_moves_is_told_of_each)
 	EXPECT_EQ(has_peer_to_peer(), peek(importer, 0).in_bar);
 }
 
+TEST_F(pair, an_importer_does_not_wait_for_ever_for_a_kernel)
+{
+	struct queue kernel = open_queue(self->a, COMPUTE, DELAY, LONG_RUNNING);
+	uint32_t buffer = board_buffer(self->a, 4);
+
+	ASSERT_EQ(0, try_delay(&kernel, FOREVER, 0, buffer, NULL));
+	EXPECT_EQ(-EXDEV, try_attach(export_buffer(self->a, buffer), IMPORTER_PINS));
+}
+
 TEST_F(pair, removal_takes_the_aperture_away_from_importers)
 {
 	int dmabuf = export_buffer(self->a, counted_buffer(self->a, MIB));
@@ -157,6 +149,7 @@ TEST_F(pair, removal_takes_the_aperture_away_from_importers)
 	EXPECT_EQ(-ENODEV, try_attach(dmabuf, 0));
 	EXPECT_EQ(has_peer_to_peer() ? -ENODATA : 0,
 		  try_sync(dmabuf, DMA_BUF_SYNC_START | DMA_BUF_SYNC_READ));
+	EXPECT_EQ(has_peer_to_peer() ? 0 : 4, ((uint32_t *)map_dmabuf(dmabuf, MIB))[1]);
 	ASSERT_TRUE(lab_bind(FIRST));
 }
 

@@ -126,6 +126,26 @@ TEST_F(shell, the_aperture_is_filled_last_except_by_those_who_ask)
 	EXPECT_EQ(DRM_MFPGA_PLACE_APERTURE, place_of(self->fd, args.handle));
 }
 
+TEST(the_next_user_waits_for_a_move_that_has_outlived_its_owner)
+{
+	int fd = lab_open(FIRST);
+	uint32_t filler = filled_buffer(fd, calloc(1, SMALL_DDR / 2), SMALL_DDR / 2);
+	uint32_t buffer = filled_buffer(fd, "word", 4);
+	struct queue queue = open_queue(fd, COMPUTE, VADD, FENCED);
+	int log = open_log();
+
+	close_buffer(fd, filler);
+	eventually(query_info(fd).memory_used < MIB);
+	lab_set(FIRST, "copy-fault=stall");
+	ASSERT_EQ(0, try_vadd(&queue, buffer, buffer, buffer, 1, NULL));
+	munmap((void *)queue.status, 1);
+	close(fd);
+
+	lab_become(LAB_UID);
+	ASSERT_EQ(0, try_claim(lab_open(FIRST), 0));
+	EXPECT_TRUE(logged(log, "DMA made no progress"));
+}
+
 TEST(a_plain_board_copies_through_the_host)
 {
 	struct drm_mfpga_bo_create create = { 1, DRM_MFPGA_BO_APERTURE };

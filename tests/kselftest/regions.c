@@ -4,8 +4,6 @@
 
 #include "loadable.h"
 
-#define STRANGER 1001
-
 FIXTURE(regions)
 {
 	int fd;
@@ -149,7 +147,7 @@ TEST_F(regions, another_user_gets_empty_regions)
 		munmap((void *)self->queues[i].status, 1);
 	close(self->fd);
 
-	lab_become(STRANGER);
+	lab_become(LAB_UID);
 	fd = lab_open(variant->board);
 	self->queues[0] = open_queue(fd, REGION, 0, FENCED);
 	EXPECT_EQ(0, query_region(fd, 0).image);

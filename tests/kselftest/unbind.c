@@ -41,7 +41,7 @@ TEST_F(unbound, open_files_get_enodev)
 	EXPECT_EQ(0, close(fd));
 }
 
-TEST_F(unbound, mappings_stay_harmless)
+TEST_F(unbound, mappings_stay_harmless_and_host_memory_keeps_its_bytes)
 {
 	int fd = self->fd;
 	uint32_t buffer = board_buffer(fd, MIB);
@@ -51,6 +51,7 @@ TEST_F(unbound, mappings_stay_harmless)
 	host[0] = 1;
 	ASSERT_EQ(0, try_write(fd, buffer, 0, "word", 4));
 	lab_unbind(variant->board);
+	EXPECT_EQ(1, host[0]);
 	memset(board, 3, MIB);
 	memset(host, 4, MIB);
 	EXPECT_EQ(7, board[MIB - 1] + host[MIB - 1]);
