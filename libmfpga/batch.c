@@ -21,10 +21,18 @@ static uint64_t bytes_of(const struct mfpga_event *event)
 	return event->kind == LAUNCH || !event->access_count ? 0 : event->accesses[0].size;
 }
 
+/* A job has one image, and other kernels have other arguments. */
+static bool run_same_kernel(const struct launch *a, const struct launch *b)
+{
+	return a->op.image == b->op.image && a->op.kernel == b->op.kernel;
+}
+
 /* Commands with the same buffers would share a failure anyway, as lost buffers. */
 static bool are_alike(const struct mfpga_event *a, const struct mfpga_event *b)
 {
-	if (a->kind != b->kind || a->kind == MARKER || a->memory != b->memory)
+	if (a->kind != b->kind || a->kind == MARKER || a->kind == LOAD || a->memory != b->memory)
+		return false;
+	if (a->kind == LAUNCH && !run_same_kernel(a->payload, b->payload))
 		return false;
 	for (unsigned int i = 0; i < a->access_count; i++)
 		if (a->accesses[i].buffer != b->accesses[i].buffer)
@@ -152,18 +160,13 @@ static struct drm_mfpga_fill encode_fill(const struct mfpga_event *event)
 
 static struct drm_mfpga_launch encode_launch(const struct mfpga_event *event)
 {
-	struct drm_mfpga_reloc *relocs = event->payload;
-	const struct drm_mfpga_write *writes = (const void *)(relocs + event->access_count);
+	struct launch *launch = event->payload;
 
 	for (unsigned int i = 0; i < event->access_count; i++) {
-		relocs[i].handle = handle_of(event, i);
-		relocs[i].offset = (int64_t)event->accesses[i].offset;
+		launch->relocs[i].handle = handle_of(event, i);
+		launch->relocs[i].offset = (int64_t)event->accesses[i].offset;
 	}
-	return (struct drm_mfpga_launch){
-		.kernel = event->lane->engine,
-		.writes = DRM_MFPGA_ARRAY(writes, event->payload_count),
-		.relocs = DRM_MFPGA_ARRAY(relocs, event->access_count),
-	};
+	return launch->op;
 }
 
 static void encode_ops(const struct job *job, struct drm_mfpga_job *out, void *space)
@@ -175,6 +178,13 @@ static void encode_ops(const struct job *job, struct drm_mfpga_job *out, void *s
 
 	if (event->kind == MARKER || (event->kind == COPY && !step_of(event)->op.size)) {
 		out->type = DRM_MFPGA_JOB_COPY;
+		return;
+	}
+	if (event->kind == LOAD) {
+		const struct drm_mfpga_load *load = event->payload;
+
+		out->type = DRM_MFPGA_JOB_LOAD;
+		out->ops = (struct drm_mfpga_array)DRM_MFPGA_ARRAY(load, 1);
 		return;
 	}
 	if (event->kind == LAUNCH) {

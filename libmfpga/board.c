@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* An open board, and what its description says. */
-#include <endian.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +8,10 @@
 
 #include "board.h"
 
-static int query(const struct mfpga_board *board, uint32_t type, void *answer, uint32_t *size)
+int board_query(const struct mfpga_board *board, uint32_t type, uint32_t index, void *answer,
+		uint32_t *size)
 {
-	struct drm_mfpga_dev_query args = { type, *size, (uintptr_t)answer };
+	struct drm_mfpga_dev_query args = { type, *size, (uintptr_t)answer, index };
 	int ret = board_ioctl(board, DEV_QUERY, &args);
 
 	*size = args.size;
@@ -20,70 +20,35 @@ static int query(const struct mfpga_board *board, uint32_t type, void *answer, u
 
 static int query_info(const struct mfpga_board *board, struct drm_mfpga_info *info)
 {
-	return query(board, DRM_MFPGA_QUERY_INFO, info, &(uint32_t){ sizeof(*info) });
+	return board_query(board, DRM_MFPGA_QUERY_INFO, 0, info, &(uint32_t){ sizeof(*info) });
 }
 
-/* The driver has checked every record. */
-static void read_records(struct mfpga_board *board, uint32_t size)
+int board_check_region(const struct mfpga_board *board, int64_t region)
 {
-	const char *at = (const char *)board->description + sizeof(struct mfpga_desc_header);
-	const char *end = (const char *)board->description + size;
-	struct kernel_arg *next_arg = board->args;
+	if (region >= 0 && region < board->design->region_count)
+		return 0;
+	return fail(-ENODEV, "board %s has %u regions, so none with index %jd", board->slot,
+		    board->design->region_count, (intmax_t)region);
+}
 
-	for (const void *record = at; at < end; record = at) {
-		const struct mfpga_desc_record *header = record;
-		const struct mfpga_desc_kernel *kernel = record;
-		const struct mfpga_desc_arg *arg = record;
-
-		switch (le16toh(header->type)) {
-		case MFPGA_DESC_BOARD:
-			board->name = ((const struct mfpga_desc_board *)record)->name;
-			break;
-		case MFPGA_DESC_BANK:
-			board->bank_count++;
-			break;
-		case MFPGA_DESC_KERNEL:
-			board->kernels[board->kernel_count++] =
-				(struct kernel_info){ .name = kernel->name, .args = next_arg };
-			break;
-		case MFPGA_DESC_ARG:
-			*next_arg++ = (struct kernel_arg){ arg->name, le16toh(arg->offset),
-							   le16toh(arg->size),
-							   le32toh(header->flags) };
-			board->kernels[board->kernel_count - 1].arg_count++;
-			break;
-		default:
-			break;
-		}
-		at += le16toh(header->size);
-	}
+int board_query_region(const struct mfpga_board *board, unsigned int region,
+		       struct drm_mfpga_region_info *info)
+{
+	*info = (struct drm_mfpga_region_info){};
+	return board_query(board, DRM_MFPGA_QUERY_REGION, region, info,
+			   &(uint32_t){ sizeof(*info) });
 }
 
 static int load(struct mfpga_board *board)
 {
-	uint32_t size = 0;
-	int ret;
-
 	board->fd = open(board->node, O_RDWR | O_CLOEXEC);
 	if (board->fd < 0) {
-		ret = -errno;
+		int ret = -errno;
+
 		return fail(ret, "cannot open %s: %s", board->node, error_cause(ret));
 	}
-
-	ret = query_info(board, &board->info) ?:
-		      query(board, DRM_MFPGA_QUERY_DESCRIPTION, NULL, &size);
-	if (ret)
-		return ret;
-	board->description = malloc(size);
-	board->args = calloc(size / sizeof(struct mfpga_desc_arg) + 1, sizeof(*board->args));
-	if (!board->description || !board->args)
-		return fail_no_memory();
-
-	ret = query(board, DRM_MFPGA_QUERY_DESCRIPTION, board->description, &size);
-	board->description_size = size;
-	if (!ret)
-		read_records(board, size);
-	return ret;
+	return query_info(board, &board->info) ?:
+		       design_read(board, DRM_MFPGA_QUERY_DESCRIPTION, 0, &board->design);
 }
 
 int board_open(const char *slot, const char *node, struct mfpga_board **result)
@@ -108,8 +73,7 @@ void board_free(struct mfpga_board *board)
 {
 	if (board->fd >= 0)
 		close(board->fd);
-	free(board->description);
-	free(board->args);
+	design_free(board->design);
 	free(board);
 }
 
@@ -149,7 +113,7 @@ int board_fate(const struct mfpga_board *board)
 const char *mfpga_board_text(const struct mfpga_board *board, enum mfpga_board_text which)
 {
 	const char *const texts[] = {
-		[MFPGA_BOARD_NAME] = board->name,
+		[MFPGA_BOARD_NAME] = board->design->name,
 		[MFPGA_BOARD_SLOT] = board->slot,
 		[MFPGA_BOARD_NODE] = board->node,
 	};
@@ -171,7 +135,7 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 	const int64_t values[] = {
 		[MFPGA_BOARD_MEMORY] = (int64_t)info.memory_size,
 		[MFPGA_BOARD_MEMORY_USED] = (int64_t)info.memory_used,
-		[MFPGA_BOARD_BANKS] = board->bank_count,
+		[MFPGA_BOARD_BANKS] = board->design->bank_count,
 		[MFPGA_BOARD_CHANNELS_TO] = info.engines[DRM_MFPGA_ENGINE_TO_BOARD],
 		[MFPGA_BOARD_CHANNELS_FROM] = info.engines[DRM_MFPGA_ENGINE_FROM_BOARD],
 		[MFPGA_BOARD_OWNER] =
@@ -188,19 +152,39 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 
 const void *mfpga_board_description(const struct mfpga_board *board, size_t *size)
 {
-	*size = board->description_size;
-	return board->description;
+	*size = board->design->size;
+	return board->design->records;
 }
 
 const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int index)
 {
-	return index < board->kernel_count ? board->kernels[index].name : NULL;
+	return index < board->design->kernel_count ? board->design->kernels[index].name : NULL;
 }
 
 const char *mfpga_board_kernel_arg(const struct mfpga_board *board, unsigned int index,
 				   unsigned int arg)
 {
-	if (index >= board->kernel_count || arg >= board->kernels[index].arg_count)
+	if (index >= board->design->kernel_count || arg >= board->design->kernels[index].arg_count)
 		return NULL;
-	return board->kernels[index].args[arg].name;
+	return board->design->kernels[index].args[arg].name;
+}
+
+const char *mfpga_board_region(const struct mfpga_board *board, unsigned int index)
+{
+	return index < board->design->region_count ? board->design->regions[index] : NULL;
+}
+
+int mfpga_board_region_state(const struct mfpga_board *board, unsigned int index,
+			     char image[MFPGA_NAME_SIZE], uint64_t *loads)
+{
+	struct drm_mfpga_region_info info;
+	int ret = board_check_region(board, index) ?: board_query_region(board, index, &info);
+
+	if (ret)
+		return ret;
+	if (image)
+		snprintf(image, MFPGA_NAME_SIZE, "%s", info.name);
+	if (loads)
+		*loads = info.loads;
+	return 0;
 }

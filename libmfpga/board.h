@@ -9,36 +9,15 @@
 #include <mfpga_accel.h>
 #include <mfpga_description.h>
 
+#include "design.h"
 #include "error.h"
-
-struct kernel_arg {
-	const char *name;
-	uint32_t reg;
-	uint32_t size;
-	/* MFPGA_DESC_ARG_* flags; a scalar has none. */
-	uint32_t access;
-};
-
-struct kernel_info {
-	const char *name;
-	unsigned int arg_count;
-	struct kernel_arg *args;
-};
 
 struct mfpga_board {
 	int fd;
 	char slot[32];
 	char node[32];
 	struct drm_mfpga_info info;
-
-	/* The names below point into this. */
-	void *description;
-	size_t description_size;
-	const char *name;
-	unsigned int bank_count;
-	unsigned int kernel_count;
-	struct kernel_info kernels[MFPGA_DESC_MAX_KERNELS];
-	struct kernel_arg *args;
+	struct design *design;
 };
 
 /* Is 0 or a negative errno, and sets no message. */
@@ -47,6 +26,11 @@ struct mfpga_board {
 
 int board_open(const char *slot, const char *node, struct mfpga_board **result);
 void board_free(struct mfpga_board *board);
+int board_query(const struct mfpga_board *board, uint32_t type, uint32_t index, void *answer,
+		uint32_t *size);
+int board_check_region(const struct mfpga_board *board, int64_t region);
+int board_query_region(const struct mfpga_board *board, unsigned int region,
+		       struct drm_mfpga_region_info *info);
 int board_claim(struct mfpga_board *board, bool exclusive);
 int board_fate(const struct mfpga_board *board);
 

@@ -126,6 +126,8 @@ void mfpga_context_free(struct mfpga_context *context)
 		mfpga_event_free(LIST_FIRST(&context->events));
 	while (!LIST_EMPTY(&context->kernels))
 		mfpga_kernel_free(LIST_FIRST(&context->kernels));
+	while (!LIST_EMPTY(&context->images))
+		mfpga_image_free(LIST_FIRST(&context->images));
 	while (!LIST_EMPTY(&context->buffers))
 		mfpga_buffer_free(LIST_FIRST(&context->buffers));
 	memory_free_all(context);

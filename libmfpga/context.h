@@ -14,6 +14,17 @@
 
 TAILQ_HEAD(event_list, mfpga_event);
 
+/* What a context knows of a region. */
+struct tenancy {
+	/* The id of the image that it holds once its commands have run, or 0. */
+	uint64_t image;
+	uint64_t used_ns;
+	/* The context's that have not ended. */
+	unsigned int commands;
+	/* Anyone had work for it when the driver was last asked. */
+	bool busy;
+};
+
 /* A board, as one context uses it. */
 struct site {
 	struct mfpga_board *board;
@@ -31,6 +42,9 @@ struct site {
 	uint64_t reached;
 	LIST_HEAD(, syncobj) spare_syncobjs;
 	LIST_HEAD(, relay) relays;
+	struct tenancy regions[MFPGA_DESC_MAX_REGIONS];
+	/* When to ask the driver about them again. */
+	uint64_t trusted_until;
 };
 
 struct mfpga_context {
@@ -46,6 +60,7 @@ struct mfpga_context {
 	LIST_HEAD(, mfpga_queue) queues;
 	LIST_HEAD(, mfpga_buffer) buffers;
 	LIST_HEAD(, mfpga_kernel) kernels;
+	LIST_HEAD(, mfpga_image) images;
 	LIST_HEAD(, mfpga_event) events;
 	void *registered;
 	/* Shared buffers, for as long as they have handles. */

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "copy.h"
-#include "kernel.h"
 #include "lane.h"
 #include "memory.h"
+#include "part.h"
 #include "queue.h"
 #include "syncobj.h"
 
@@ -16,8 +16,9 @@
 /* A command this large gains nothing by waiting for others. */
 #define LARGE (UINT64_C(1024) * 1024)
 
-static int new_command(struct mfpga_queue *queue, enum command_kind kind, unsigned int accesses,
-		       size_t payload, struct mfpga_event *const *after, struct mfpga_event **event)
+/* It needs no lock. */
+int enqueue_begin(struct mfpga_queue *queue, enum command_kind kind, unsigned int accesses,
+		  size_t payload, struct mfpga_event *const *after, struct mfpga_event **event)
 {
 	unsigned int count = 0;
 
@@ -36,15 +37,31 @@ static int use_dma(struct mfpga_queue *queue, uint32_t type, struct mfpga_event 
 	return queue_dma_lane(queue, event->site, type, queue->fenced, &event->lane);
 }
 
+/* If the command gets stand-ins, its part is needed until the last of their copies has ended. */
+static int append(struct mfpga_queue *queue, struct mfpga_event **event,
+		  struct mfpga_event *const *after)
+{
+	struct part *part = (*event)->part;
+	int ret;
+
+	(*event)->part = NULL;
+	ret = stand_in_append(queue, event, after);
+	if (!ret && part) {
+		(*event)->part = part;
+		region_hold(part);
+	}
+	return ret;
+}
+
 /* Queues a command unless there is an error, and unlocks the context either way. */
-static int commit(struct mfpga_queue *queue, struct mfpga_event *event, int error,
-		  struct mfpga_event *const *after, struct mfpga_event **result)
+int enqueue_commit(struct mfpga_queue *queue, struct mfpga_event *event, int error,
+		   struct mfpga_event *const *after, struct mfpga_event **result)
 {
 	struct mfpga_context *context = queue->context;
 
-	error = error ?: stand_in_append(queue, &event, after);
+	error = error ?: append(queue, &event, after);
 	if (error) {
-		syncobj_put(event->awaited);
+		syncobj_put(event ? event->awaited : NULL);
 		free(event);
 	} else {
 		/* The caller's list of events may hold the result. */
@@ -68,7 +85,7 @@ static int new_transfer(struct mfpga_queue *queue, struct access access, void *d
 	if ((!data && access.size) || access.size == MFPGA_TO_END)
 		return fail(-EINVAL, "the host memory is NULL or has no size");
 	ret = buffer_check(queue->context, &access) ?:
-		      new_command(queue, access.writes ? WRITE : READ, 1, 0, after, event);
+		      enqueue_begin(queue, access.writes ? WRITE : READ, 1, 0, after, event);
 	if (ret)
 		return ret;
 	(*event)->accesses[0] = access;
@@ -100,7 +117,7 @@ static int enqueue_transfer(struct mfpga_queue *queue, struct access access, voi
 	if (ret)
 		return ret;
 	context_lock(queue->context);
-	return commit(queue, event, route_transfer(queue, event, true), after, result);
+	return enqueue_commit(queue, event, route_transfer(queue, event, true), after, result);
 }
 
 int mfpga_enqueue_write(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
@@ -168,13 +185,13 @@ int mfpga_enqueue_copy(struct mfpga_queue *queue, struct mfpga_buffer *to, uint6
 	if (!ret && to == from &&
 	    MAX(to_offset, from_offset) - MIN(to_offset, from_offset) < target.size)
 		ret = fail(-EINVAL, "the ranges of a copy overlap");
-	ret = ret ?: new_command(queue, COPY, 2, sizeof(struct step), after, &made);
+	ret = ret ?: enqueue_begin(queue, COPY, 2, sizeof(struct step), after, &made);
 	if (ret)
 		return ret;
 
 	context_lock(queue->context);
 	copy_init(made, &source, &target);
-	return commit(queue, made, 0, after, event);
+	return enqueue_commit(queue, made, 0, after, event);
 }
 
 int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
@@ -190,7 +207,7 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 		return fail(-EINVAL, "a pattern has 1, 2, 4 and so on up to %d bytes, not %zu",
 			    DRM_MFPGA_MAX_PATTERN, pattern ? pattern_size : 0);
 	ret = buffer_check(queue->context, &access) ?:
-		      new_command(queue, FILL, 1, pattern_size, after, &made);
+		      enqueue_begin(queue, FILL, 1, pattern_size, after, &made);
 	if (ret)
 		return ret;
 
@@ -199,63 +216,34 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 	made->payload_count = pattern_size;
 	context_lock(queue->context);
 	event_go_home(made, &access);
-	return commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after, event);
-}
-
-int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
-			 struct mfpga_event *const *after, struct mfpga_event **event)
-{
-	struct drm_mfpga_reloc *relocs;
-	struct mfpga_event *made;
-	int instance, ret;
-
-	if (!kernel || kernel->context != queue->context)
-		return fail(-EINVAL, "the kernel is NULL or belongs to another context");
-	instance = kernel_choose_instance(kernel, queue->site, queue->turn);
-	if (instance < 0)
-		return instance;
-	ret = new_command(queue, LAUNCH, kernel->buffer_count,
-			  kernel->buffer_count * sizeof(*relocs) +
-				  kernel->word_count * sizeof(struct drm_mfpga_write),
-			  after, &made);
-	if (ret)
-		return ret;
-	relocs = made->payload;
-	made->payload_count = kernel->word_count;
-	made->kernel_name = kernel->info->name;
-
-	context_lock(queue->context);
-	ret = kernel_snapshot(kernel, &queue->site->board->kernels[instance],
-			      (void *)(relocs + kernel->buffer_count), relocs, made->accesses);
-	ret = ret   ?:
-		      lane_get(queue, queue->site, DRM_MFPGA_ENGINE_COMPUTE, instance,
-			       queue->fenced, &made->lane);
-	return commit(queue, made, ret, after, event);
+	return enqueue_commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after,
+			      event);
 }
 
 int mfpga_enqueue_wait(struct mfpga_queue *queue, int sync_file, struct mfpga_event *const *after,
 		       struct mfpga_event **event)
 {
 	struct mfpga_event *made;
-	int ret = new_command(queue, MARKER, 0, 0, after, &made);
+	int ret = enqueue_begin(queue, MARKER, 0, 0, after, &made);
 
 	if (ret)
 		return ret;
 	context_lock(queue->context);
 	ret = use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made);
 	ret = ret ?: syncobj_from_file(queue->context, queue->site, sync_file, &made->awaited);
-	return commit(queue, made, ret, after, event);
+	return enqueue_commit(queue, made, ret, after, event);
 }
 
 /* Brings all of a buffer to the queue's site. It takes the lock itself. */
 int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer)
 {
 	struct mfpga_event *made;
-	int ret = new_command(queue, MARKER, 1, 0, NULL, &made);
+	int ret = enqueue_begin(queue, MARKER, 1, 0, NULL, &made);
 
 	if (ret)
 		return ret;
 	made->accesses[0] = (struct access){ buffer, 0, buffer->size, .reads = true };
 	context_lock(queue->context);
-	return commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), NULL, NULL);
+	return enqueue_commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), NULL,
+			      NULL);
 }

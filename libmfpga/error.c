@@ -40,6 +40,8 @@ const char *error_cause(int error)
 		return "the kernel hangs from an earlier launch, and cannot be reset";
 	case EIO:
 		return "the board reported an error; the kernel log has more";
+	case EBADMSG:
+		return "the FPGA refused the image's bitstream, which is damaged or not for this region";
 	case ENODEV:
 		return "the board was removed";
 	case ECONNRESET:

@@ -11,6 +11,7 @@ enum command_kind {
 	COPY,
 	FILL,
 	LAUNCH,
+	LOAD,
 	/* It does nothing but wait: for a sync file, or for its buffer's bytes to be at its site. */
 	MARKER,
 };
@@ -50,6 +51,12 @@ struct callback {
 	STAILQ_ENTRY(callback) link;
 	mfpga_callback function;
 	void *data;
+};
+
+/* Its register writes follow its relocations. */
+struct launch {
+	struct drm_mfpga_launch op;
+	struct drm_mfpga_reloc relocs[];
 };
 
 /* A command, or a host event. The arrays that it points to follow it in memory. */
@@ -113,10 +120,13 @@ struct mfpga_event {
 	struct mfpga_memory *memory;
 	uint64_t staged_at;
 
-	/* A fill's pattern, a copy's step, or a launch's relocations and then its register writes. */
+	/* A fill's pattern, a copy's step, a struct launch, or the driver's load. */
 	void *payload;
 	unsigned int payload_count;
+	/* Of a load, the image's. */
 	const char *kernel_name;
+	/* What a launch or a load needs in its region. Of a chain, the last event holds it. */
+	struct part *part;
 };
 
 /* What can run anywhere runs at its buffer's home. */
@@ -149,6 +159,10 @@ void failure_settle(struct mfpga_event *event);
 
 int stand_in_append(struct mfpga_queue *queue, struct mfpga_event **event,
 		    struct mfpga_event *const *after);
+int enqueue_begin(struct mfpga_queue *queue, enum command_kind kind, unsigned int accesses,
+		  size_t payload, struct mfpga_event *const *after, struct mfpga_event **event);
+int enqueue_commit(struct mfpga_queue *queue, struct mfpga_event *event, int error,
+		   struct mfpga_event *const *after, struct mfpga_event **result);
 int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer);
 
 void work_run(struct mfpga_event *event);

@@ -29,8 +29,9 @@ void failure_note(struct mfpga_event *event, int error, const struct site *site)
 static void describe(struct mfpga_event *event)
 {
 	static const char *const names[] = {
-		[WRITE] = "a write", [READ] = "a read",		[COPY] = "a copy",
-		[FILL] = "a fill",   [LAUNCH] = "a launch of ", [MARKER] = "a wait",
+		[WRITE] = "a write",   [READ] = "a read",	  [COPY] = "a copy",
+		[FILL] = "a fill",     [LAUNCH] = "a launch of ", [MARKER] = "a wait",
+		[LOAD] = "a load of ",
 	};
 	const struct site *site = event->called == LAUNCH ? event->queue->site : event->site;
 	bool elsewhere = event->culprit && event->culprit != site;

@@ -6,17 +6,20 @@
 
 #include "kernel.h"
 
-#define WORD sizeof(uint32_t)
+enum arg_kind { SCALAR, BUFFER, LOCAL_MEMORY };
 
-static const struct kernel_info *find_first(const struct mfpga_context *context, const char *name)
+static enum arg_kind kind_of(const struct kernel_arg *arg)
 {
-	for (unsigned int i = 0; i < context->site_count; i++) {
-		const struct mfpga_board *board = context->sites[i].board;
+	if (arg->role == MFPGA_DESC_ROLE_LOCAL_MEMORY)
+		return LOCAL_MEMORY;
+	return arg->access ? BUFFER : SCALAR;
+}
 
-		for (unsigned int k = 0; k < board->kernel_count; k++)
-			if (!strcmp(board->kernels[k].name, name))
-				return &board->kernels[k];
-	}
+static const struct kernel_info *find_named(const struct design *design, const char *name)
+{
+	for (unsigned int i = 0; i < design->kernel_count; i++)
+		if (!strcmp(design->kernels[i].name, name))
+			return &design->kernels[i];
 	return NULL;
 }
 
@@ -26,45 +29,53 @@ static bool same_signature(const struct kernel_info *a, const struct kernel_info
 		return false;
 	for (unsigned int i = 0; i < a->arg_count; i++)
 		if (strcmp(a->args[i].name, b->args[i].name) != 0 ||
-		    a->args[i].access != b->args[i].access ||
-		    (!a->args[i].access && a->args[i].size != b->args[i].size))
+		    a->args[i].access != b->args[i].access || a->args[i].role != b->args[i].role ||
+		    (kind_of(&a->args[i]) == SCALAR && a->args[i].size != b->args[i].size))
 			return false;
 	return true;
+}
+
+static uint64_t instances_in(const struct design *design, const struct kernel_info *info)
+{
+	uint64_t instances = 0;
+
+	for (unsigned int i = 0; i < design->kernel_count; i++)
+		if (same_signature(info, &design->kernels[i]))
+			instances |= UINT64_C(1) << i;
+	return instances;
 }
 
 static bool lay_out(struct mfpga_kernel *kernel)
 {
 	const struct mfpga_context *context = kernel->context;
 	const struct kernel_info *info = kernel->info;
+	size_t words = 0;
 
-	for (unsigned int i = 0; i < context->site_count; i++)
-		for (unsigned int k = 0; k < context->sites[i].board->kernel_count; k++)
-			if (same_signature(info, &context->sites[i].board->kernels[k]))
-				kernel->instances[i] |= UINT64_C(1) << k;
+	for (unsigned int i = 0; !kernel->image && i < context->site_count; i++)
+		kernel->instances[i] = instances_in(context->sites[i].board->design, info);
 
 	kernel->words = calloc(1, MFPGA_DESC_MAX_ARG_END);
 	for (unsigned int i = 0; kernel->words && i < info->arg_count; i++) {
-		kernel->values[i].words = kernel->words + kernel->word_count;
+		kernel->values[i].words = kernel->words + words;
 		if (info->args[i].access)
 			kernel->buffer_count++;
 		else
-			kernel->word_count += howmany(info->args[i].size, WORD);
+			words += howmany(info->args[i].size, WORD);
 	}
 	return kernel->words;
 }
 
-int mfpga_kernel_create(struct mfpga_context *context, const char *name,
-			struct mfpga_kernel **kernel)
+/* It takes the lock itself. */
+static int create(struct mfpga_context *context, struct mfpga_image *image,
+		  const struct kernel_info *info, struct mfpga_kernel **kernel)
 {
-	const struct kernel_info *info = find_first(context, name);
-	struct mfpga_kernel *made;
+	struct mfpga_kernel *made =
+		calloc(1, sizeof(*made) + info->arg_count * sizeof(made->values[0]));
 
-	if (!info)
-		return fail(-ENOENT, "no board has a kernel named '%s'", name);
-	made = calloc(1, sizeof(*made) + info->arg_count * sizeof(made->values[0]));
 	if (!made)
 		return fail_no_memory();
 	made->context = context;
+	made->image = image;
 	made->info = info;
 	if (!lay_out(made)) {
 		free(made);
@@ -72,10 +83,54 @@ int mfpga_kernel_create(struct mfpga_context *context, const char *name,
 	}
 
 	context_lock(context);
+	if (image)
+		image->refs++;
 	LIST_INSERT_HEAD(&context->kernels, made, link);
 	context_unlock(context);
 	*kernel = made;
 	return 0;
+}
+
+int mfpga_kernel_create(struct mfpga_context *context, const char *name,
+			struct mfpga_kernel **kernel)
+{
+	for (unsigned int i = 0; i < context->site_count; i++) {
+		const struct kernel_info *info = find_named(context->sites[i].board->design, name);
+
+		if (info)
+			return create(context, NULL, info, kernel);
+	}
+	return fail(-ENOENT, "no board has a kernel named '%s'", name);
+}
+
+/* Parts may have different kernels. One that cannot be opened offers none. */
+static const struct kernel_info *find_in_image(struct mfpga_image *image, const char *name,
+					       bool may_open)
+{
+	const struct kernel_info *info = NULL;
+
+	for (unsigned int i = 0; !info && i < image->context->site_count; i++) {
+		for (uint32_t left = image->regions[i]; !info && left; left &= left - 1) {
+			struct part *part = &image->parts[i][__builtin_ctz(left)];
+
+			if (part->handle || (may_open && !part_open(part)))
+				info = find_named(part->design, name);
+		}
+	}
+	return info;
+}
+
+int mfpga_kernel_create_from(struct mfpga_image *image, const char *name,
+			     struct mfpga_kernel **kernel)
+{
+	const struct kernel_info *info;
+
+	context_lock(image->context);
+	info = find_in_image(image, name, false) ?: find_in_image(image, name, true);
+	context_unlock(image->context);
+	if (!info)
+		return fail(-ENOENT, "image %s has no kernel named '%s'", image->name, name);
+	return create(image->context, image, info, kernel);
 }
 
 void mfpga_kernel_free(struct mfpga_kernel *kernel)
@@ -86,28 +141,30 @@ void mfpga_kernel_free(struct mfpga_kernel *kernel)
 	LIST_REMOVE(kernel, link);
 	for (unsigned int i = 0; i < kernel->info->arg_count; i++)
 		buffer_put(kernel->values[i].access.buffer);
+	image_put(kernel->image);
 	context_unlock(kernel->context);
 	free(kernel->words);
 	free(kernel);
 }
 
-static int check_arg(const struct mfpga_kernel *kernel, unsigned int index, bool is_buffer)
+static int check_arg(const struct mfpga_kernel *kernel, unsigned int index, enum arg_kind kind)
 {
+	static const char *const kinds[] = { "a scalar", "a buffer", "local memory" };
 	const struct kernel_info *info = kernel->info;
 
 	if (index >= info->arg_count)
 		return fail(-ENOENT, "kernel %s has %u arguments, so none with index %u",
 			    info->name, info->arg_count, index);
-	if (!!info->args[index].access != is_buffer)
-		return fail(-EINVAL, "argument %s of kernel %s is a %s", info->args[index].name,
-			    info->name, is_buffer ? "scalar" : "buffer");
+	if (kind_of(&info->args[index]) != kind)
+		return fail(-EINVAL, "argument %s of kernel %s is %s", info->args[index].name,
+			    info->name, kinds[kind_of(&info->args[index])]);
 	return 0;
 }
 
 int mfpga_kernel_set_value_at(struct mfpga_kernel *kernel, unsigned int index, const void *value,
 			      size_t size)
 {
-	int ret = check_arg(kernel, index, false);
+	int ret = check_arg(kernel, index, SCALAR);
 	const struct kernel_arg *arg;
 
 	if (ret)
@@ -129,7 +186,7 @@ int mfpga_kernel_set_buffer_at(struct mfpga_kernel *kernel, unsigned int index,
 {
 	/* A kernel may write only some of its range, so the rest must be there already. */
 	struct access access = { buffer, offset, size, .reads = true };
-	int ret = check_arg(kernel, index, true) ?: buffer_check(kernel->context, &access);
+	int ret = check_arg(kernel, index, BUFFER) ?: buffer_check(kernel->context, &access);
 
 	if (ret)
 		return ret;
@@ -139,6 +196,23 @@ int mfpga_kernel_set_buffer_at(struct mfpga_kernel *kernel, unsigned int index,
 	buffer->refs++;
 	buffer_put(kernel->values[index].access.buffer);
 	kernel->values[index].access = access;
+	kernel->values[index].set = true;
+	context_unlock(kernel->context);
+	return 0;
+}
+
+int mfpga_kernel_set_local_at(struct mfpga_kernel *kernel, unsigned int index, uint64_t size)
+{
+	int ret = check_arg(kernel, index, LOCAL_MEMORY);
+
+	if (ret)
+		return ret;
+	if (!size || size > UINT32_MAX)
+		return fail(-EINVAL, "argument %s of kernel %s cannot have %ju bytes",
+			    kernel->info->args[index].name, kernel->info->name, (uintmax_t)size);
+
+	context_lock(kernel->context);
+	kernel->values[index].size = size;
 	kernel->values[index].set = true;
 	context_unlock(kernel->context);
 	return 0;
@@ -168,24 +242,75 @@ int mfpga_kernel_set_buffer(struct mfpga_kernel *kernel, const char *name,
 	return index < 0 ? index : mfpga_kernel_set_buffer_at(kernel, index, buffer, offset, size);
 }
 
-/* Returns the number of an instance on the site, or a negative errno. */
-int kernel_choose_instance(const struct mfpga_kernel *kernel, const struct site *site,
-			   unsigned int turn)
+int mfpga_kernel_set_local(struct mfpga_kernel *kernel, const char *name, uint64_t size)
 {
-	uint64_t instances = kernel->instances[site->index];
+	int index = find_arg(kernel, name);
 
-	if (!instances)
-		return fail(-ENOENT, "board %s has no kernel %s with these arguments",
-			    site->board->slot, kernel->info->name);
-	for (turn %= __builtin_popcountll(instances); turn; turn--)
-		instances &= instances - 1;
-	return __builtin_ctzll(instances);
+	return index < 0 ? index : mfpga_kernel_set_local_at(kernel, index, size);
 }
 
-/* Fills word_count writes, and buffer_count accesses and relocations without targets. */
+static int choose_fixed(const struct mfpga_kernel *kernel, const struct site *site,
+			unsigned int turn, struct instance *instance)
+{
+	uint64_t instances = kernel->instances[site->index];
+	unsigned int number;
+
+	if (!instances)
+		return -ESRCH;
+	for (turn %= __builtin_popcountll(instances); turn; turn--)
+		instances &= instances - 1;
+	number = __builtin_ctzll(instances);
+	*instance = (struct instance){ &site->board->design->kernels[number], number };
+	return 0;
+}
+
+/* A region runs one kernel at a time, so a part's first instance is as good as any. */
+static int choose_in_region(struct mfpga_kernel *kernel, struct site *site, unsigned int turn,
+			    struct instance *instance)
+{
+	uint32_t *lacking = &kernel->lacking[site->index];
+	struct part *part;
+	int ret;
+
+	while (!(ret = region_choose(kernel->image, site, ~*lacking, turn, &part))) {
+		uint8_t *found = &kernel->numbers[site->index][part->region];
+
+		*found = *found ?: ffsll((long long)instances_in(part->design, kernel->info));
+		if (*found) {
+			*instance = (struct instance){ &part->design->kernels[*found - 1],
+						       *found - 1, part };
+			return 0;
+		}
+		*lacking |= region_bit(part->region);
+	}
+	return ret;
+}
+
+/* It may drop the lock. */
+int kernel_choose_instance(struct mfpga_kernel *kernel, struct site *site, unsigned int turn,
+			   struct instance *instance)
+{
+	int ret = kernel->image ? choose_in_region(kernel, site, turn, instance) :
+				  choose_fixed(kernel, site, turn, instance);
+
+	if (ret != -ESRCH)
+		return ret;
+	return fail(-ENOENT, "board %s has no kernel %s with these arguments", site->board->slot,
+		    kernel->info->name);
+}
+
+static struct drm_mfpga_write *write_number(struct drm_mfpga_write *writes,
+					    const struct kernel_arg *arg, uint64_t number)
+{
+	for (uint32_t at = 0; at < arg->size; at += WORD, number >>= 32)
+		*writes++ = (struct drm_mfpga_write){ arg->reg + at, (uint32_t)number };
+	return writes;
+}
+
+/* Fills the instance's writes, and buffer_count accesses and relocations without targets. */
 int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info *instance,
-		    struct drm_mfpga_write *writes, struct drm_mfpga_reloc *relocs,
-		    struct access *accesses)
+		    const struct grid *grid, struct drm_mfpga_write *writes,
+		    struct drm_mfpga_reloc *relocs, struct access *accesses)
 {
 	for (unsigned int i = 0; i < instance->arg_count; i++) {
 		const struct arg_value *value = &kernel->values[i];
@@ -194,14 +319,20 @@ int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info 
 		if (!value->set)
 			return fail(-EINVAL, "argument %s of kernel %s is not set", arg->name,
 				    instance->name);
-		if (arg->access) {
+		if (kind_of(arg) == BUFFER) {
 			*relocs++ = (struct drm_mfpga_reloc){ arg->reg };
 			*accesses++ = value->access;
-			continue;
+		} else if (kind_of(arg) == LOCAL_MEMORY) {
+			writes = write_number(writes, arg, value->size);
+		} else {
+			for (uint32_t at = 0; at < arg->size; at += WORD)
+				*writes++ = (struct drm_mfpga_write){
+					arg->reg + at, le32toh(value->words[at / WORD])
+				};
 		}
-		for (uint32_t at = 0; at < arg->size; at += WORD)
-			*writes++ = (struct drm_mfpga_write){ arg->reg + at,
-							      le32toh(value->words[at / WORD]) };
 	}
+	for (unsigned int i = 0; i < instance->hidden_count; i++)
+		writes = write_number(writes, &instance->hidden[i],
+				      grid_value(grid, &instance->hidden[i]));
 	return 0;
 }

@@ -3,6 +3,8 @@
 #define LIBMFPGA_KERNEL_H
 
 #include "buffer.h"
+#include "grid.h"
+#include "part.h"
 
 struct arg_value {
 	bool set;
@@ -10,25 +12,39 @@ struct arg_value {
 	struct access access;
 	/* Of a scalar, as whole registers. */
 	uint32_t *words;
+	/* Of local memory. */
+	uint64_t size;
 };
 
 struct mfpga_kernel {
 	struct mfpga_context *context;
 	LIST_ENTRY(mfpga_kernel) link;
+	/* NULL for a board's fixed kernel. */
+	struct mfpga_image *image;
 	/* The first instance. The others have its signature, but perhaps other registers. */
 	const struct kernel_info *info;
-	/* For each site, a mask of its kernels that are instances. */
+	/* For each site, a mask of its fixed kernels that are instances. */
 	uint64_t instances[MAX_SITES];
+	/* For each site, a mask of the regions for which the image's part has no instance. */
+	uint32_t lacking[MAX_SITES];
+	/* The instance in each part that has been looked at, plus one. */
+	uint8_t numbers[MAX_SITES][MFPGA_DESC_MAX_REGIONS];
 	unsigned int buffer_count;
-	unsigned int word_count;
 	uint32_t *words;
 	struct arg_value values[];
 };
 
-int kernel_choose_instance(const struct mfpga_kernel *kernel, const struct site *site,
-			   unsigned int turn);
+struct instance {
+	const struct kernel_info *info;
+	/* Among the kernels of its part, or of the board if that is NULL. */
+	unsigned int number;
+	struct part *part;
+};
+
+int kernel_choose_instance(struct mfpga_kernel *kernel, struct site *site, unsigned int turn,
+			   struct instance *instance);
 int kernel_snapshot(const struct mfpga_kernel *kernel, const struct kernel_info *instance,
-		    struct drm_mfpga_write *writes, struct drm_mfpga_reloc *relocs,
-		    struct access *accesses);
+		    const struct grid *grid, struct drm_mfpga_write *writes,
+		    struct drm_mfpga_reloc *relocs, struct access *accesses);
 
 #endif

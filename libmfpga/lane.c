@@ -30,6 +30,11 @@ static int map(const struct lane *lane, size_t size, int protection, uint64_t of
 	return 0;
 }
 
+static bool runs_kernels(const struct lane *lane)
+{
+	return lane->type == DRM_MFPGA_ENGINE_COMPUTE || lane->type == DRM_MFPGA_ENGINE_REGION;
+}
+
 static int open_queue(struct lane *lane)
 {
 	struct drm_mfpga_queue_create args = {
@@ -37,7 +42,7 @@ static int open_queue(struct lane *lane)
 		.engine_index = lane->engine,
 		.flags = DRM_MFPGA_QUEUE_EVENTFD |
 			 (lane->fenced ? 0 : DRM_MFPGA_QUEUE_LONG_RUNNING),
-		.timeout_ms = lane->type == DRM_MFPGA_ENGINE_COMPUTE ? lane->queue->timeout_ms : 0,
+		.timeout_ms = runs_kernels(lane) ? lane->queue->timeout_ms : 0,
 		.eventfd = lane->queue->context->eventfd,
 	};
 	void *status = NULL;

@@ -4,6 +4,7 @@
 
 #include "lane.h"
 #include "memory.h"
+#include "part.h"
 #include "queue.h"
 
 int mfpga_queue_create(struct mfpga_context *context, unsigned int board, unsigned int flags,
@@ -117,6 +118,8 @@ void queue_command_ended(struct mfpga_event *event)
 
 	TAILQ_REMOVE(&queue->commands, event, queue_link);
 	event->queue = NULL;
+	if (event->part)
+		region_release(event->part);
 	if (!event->error || event->whole ||
 	    (queue->failed && (queue->failed->error != -ECANCELED || event->error == -ECANCELED)))
 		return;

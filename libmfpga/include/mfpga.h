@@ -25,6 +25,7 @@ struct mfpga_board;
 struct mfpga_buffer;
 struct mfpga_context;
 struct mfpga_event;
+struct mfpga_image;
 struct mfpga_kernel;
 struct mfpga_memory;
 struct mfpga_queue;
@@ -146,6 +147,30 @@ const char *mfpga_board_kernel(const struct mfpga_board *board, unsigned int ind
  */
 const char *mfpga_board_kernel_arg(const struct mfpga_board *board, unsigned int index,
 				   unsigned int arg);
+
+/**
+ * mfpga_board_region() - Name a region of a board
+ * @board: The board.
+ * @index: From 0.
+ *
+ * Return: The name, or NULL past the last region.
+ */
+const char *mfpga_board_region(const struct mfpga_board *board, unsigned int index);
+
+/* Room for the name of an image. */
+#define MFPGA_NAME_SIZE 64
+
+/**
+ * mfpga_board_region_state() - Tell what a region holds now
+ * @board: The board.
+ * @index: As for mfpga_board_region().
+ * @image: Returns the name of the resident image, or "" for none; unless it is NULL.
+ * @loads: Returns how often the region has been loaded, unless it is NULL.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_board_region_state(const struct mfpga_board *board, unsigned int index,
+			     char image[MFPGA_NAME_SIZE], uint64_t *loads);
 
 /**
  * enum mfpga_route - How bytes get from one board's memory to another's
@@ -287,7 +312,54 @@ int mfpga_memory_register(struct mfpga_context *context, const void *data, size_
 void mfpga_memory_free(struct mfpga_memory *memory);
 
 /**
- * mfpga_kernel_create() - Look up a kernel
+ * struct mfpga_part - What one region of one shell can be loaded with
+ * @bytes: A region image, as in mfpga_description.h.
+ * @size: The number of bytes.
+ */
+struct mfpga_part {
+	const void *bytes;
+	size_t size;
+};
+
+/**
+ * mfpga_image_create() - Make an image from its parts
+ * @context: The context. Each of its boards takes the parts that fit it.
+ * @parts: The parts. Their bytes are not copied, and must stay as they are until
+ *	the image, its kernels and their commands are gone.
+ * @count: How many there are.
+ * @release: Called at that point, unless it is NULL or this call fails. It must not
+ *	call this library.
+ * @data: For @release.
+ * @image: Returns the image. Nothing is loaded yet.
+ *
+ * mfpga_image_open() of libmfpga-image does this for a file.
+ *
+ * Return: 0; -EPERM if the caller may only load installed images; -ENOEXEC if no part
+ * fits any board; -EINVAL if a part is malformed; or another negative errno.
+ */
+int mfpga_image_create(struct mfpga_context *context, const struct mfpga_part *parts,
+		       unsigned int count, void (*release)(void *data), void *data,
+		       struct mfpga_image **image);
+
+/**
+ * mfpga_image_find() - Get an image that the administrator has installed
+ * @context: The context.
+ * @name: The name that it was installed under.
+ * @image: Returns the image, which any user may load.
+ *
+ * Return: 0, -ENOENT if it is installed for none of the boards, or another negative
+ * errno.
+ */
+int mfpga_image_find(struct mfpga_context *context, const char *name, struct mfpga_image **image);
+
+/**
+ * mfpga_image_free() - Free an image, once no kernel or command uses it
+ * @image: The image. It stays resident.
+ */
+void mfpga_image_free(struct mfpga_image *image);
+
+/**
+ * mfpga_kernel_create() - Look up a fixed kernel
  * @context: The context, at least one of whose boards has the kernel.
  * @name: The kernel's name.
  * @kernel: Returns the kernel, with no argument set.
@@ -296,6 +368,18 @@ void mfpga_memory_free(struct mfpga_memory *memory);
  */
 int mfpga_kernel_create(struct mfpga_context *context, const char *name,
 			struct mfpga_kernel **kernel);
+
+/**
+ * mfpga_kernel_create_from() - Look up a kernel of an image
+ * @image: The image.
+ * @name: The kernel's name.
+ * @kernel: Returns the kernel, with no argument set. It runs on every board that the
+ *	image fits, and a launch loads the image unless it is resident.
+ *
+ * Return: 0, -ENOENT, or another negative errno.
+ */
+int mfpga_kernel_create_from(struct mfpga_image *image, const char *name,
+			     struct mfpga_kernel **kernel);
 
 /**
  * mfpga_kernel_free() - Free a kernel
@@ -357,6 +441,26 @@ int mfpga_kernel_set_buffer_at(struct mfpga_kernel *kernel, unsigned int index,
  */
 int mfpga_kernel_set_buffer(struct mfpga_kernel *kernel, const char *name,
 			    struct mfpga_buffer *buffer, uint64_t offset, uint64_t size);
+
+/**
+ * mfpga_kernel_set_local_at() - Size an argument in local memory, by index
+ * @kernel: The kernel.
+ * @index: From 0.
+ * @size: Bytes for each work-group.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_local_at(struct mfpga_kernel *kernel, unsigned int index, uint64_t size);
+
+/**
+ * mfpga_kernel_set_local() - Size an argument in local memory, by name
+ * @kernel: The kernel.
+ * @name: The argument's name.
+ * @size: As for mfpga_kernel_set_local_at().
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_local(struct mfpga_kernel *kernel, const char *name, uint64_t size);
 
 /* Commands wait only for the events that they are given. */
 #define MFPGA_QUEUE_OUT_OF_ORDER (1U << 0)
@@ -483,7 +587,7 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
 		       struct mfpga_event *const *after, struct mfpga_event **event);
 
 /**
- * mfpga_enqueue_launch() - Run a kernel once
+ * mfpga_enqueue_launch() - Run a kernel once, as one work-item
  * @queue: The queue.
  * @kernel: The kernel, with every argument set.
  * @after: As for mfpga_enqueue_write().
@@ -493,6 +597,44 @@ int mfpga_enqueue_fill(struct mfpga_queue *queue, struct mfpga_buffer *buffer, u
  */
 int mfpga_enqueue_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 			 struct mfpga_event *const *after, struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_range() - Run an OpenCL kernel over a range of work-items
+ * @queue: The queue.
+ * @kernel: The kernel, with every argument set.
+ * @dimensions: 1 to 3. Each of the arrays has that many elements.
+ * @offset: The first global id, or NULL for zeros.
+ * @size: The number of work-items.
+ * @group_size: Those of a work-group, which must divide @size. NULL chooses the size
+ *	that the kernel requires, or else a large one.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued; -EINVAL if the groups do not suit the range
+ * or the kernel; -ERANGE if the kernel's registers are too narrow for the range; or
+ * another negative errno.
+ */
+int mfpga_enqueue_range(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
+			unsigned int dimensions, const uint64_t *offset, const uint64_t *size,
+			const uint64_t *group_size, struct mfpga_event *const *after,
+			struct mfpga_event **event);
+
+/* As a region: the one that a launch would use. */
+#define MFPGA_ANY_REGION (-1)
+
+/**
+ * mfpga_enqueue_load() - Make an image resident, which costs nothing if it is
+ * @queue: The queue.
+ * @image: The image.
+ * @region: As for mfpga_board_region(), or %MFPGA_ANY_REGION.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise. It fails with -EBADMSG if the FPGA refuses the bitstream, and the
+ *	region is then empty.
+ *
+ * Return: The region's index if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_load(struct mfpga_queue *queue, struct mfpga_image *image, int region,
+		       struct mfpga_event *const *after, struct mfpga_event **event);
 
 /**
  * mfpga_enqueue_wait() - Wait for a sync file
