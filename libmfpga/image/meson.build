@@ -7,6 +7,7 @@ image_shared = shared_library(
 	'blob.c',
 	'compose.c',
 	'container.c',
+	'context/open.c',
 	'describe.c',
 	'design.c',
 	'error.c',
@@ -32,6 +33,7 @@ image_shared = shared_library(
 		dependency('libarchive'),
 		dependency('libxml-2.0', include_type: 'system'),
 		dependency('zlib'),
+		libmfpga,
 		threads,
 	],
 	c_args: '-DLIBEXEC_DIR="@0@"'.format(

@@ -22,6 +22,7 @@ struct command {
 int run_command(const char *prefix, const struct command *commands, int argc, char **argv);
 int image_main(int argc, char **argv);
 int list_main(int argc, char **argv);
+int load_main(int argc, char **argv);
 int saxpy_main(int argc, char **argv);
 int topo_main(int argc, char **argv);
 
@@ -29,6 +30,9 @@ int topo_main(int argc, char **argv);
 int check(int result);
 void *must_calloc(size_t count, size_t size);
 _Noreturn void usage_error(const char *command, const char *problem);
+bool parse_number(const char *text, uint64_t *number);
+struct mfpga_board *choose_board(const char *command, struct mfpga_board **boards,
+				 const char *text);
 void print_json(struct json_object *object);
 void print_size(uint64_t bytes);
 

@@ -62,15 +62,6 @@ static void append(struct list *list, void *item)
 	list->items[list->count] = NULL;
 }
 
-static bool parse_number(const char *text, uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isdigit((unsigned char)*text) && !*end && !errno;
-}
-
 static int add_shell_of(struct request *request, const struct mfpga_board *board)
 {
 	struct mfpga_image_shell *shell;
@@ -86,15 +77,9 @@ static int add_shell_of(struct request *request, const struct mfpga_board *board
 static void add_board(struct request *request, const char *text)
 {
 	struct mfpga_board **boards;
-	uint64_t index;
-	int count;
 
-	if (!parse_number(text, &index))
-		usage_error(request->command, "--board takes a number");
-	count = check(mfpga_board_list(&boards));
-	if (index >= (uint64_t)count)
-		errx(EXIT_FAILURE, "no board %s: %d found, numbered from 0", text, count);
-	if (add_shell_of(request, boards[index]))
+	check(mfpga_board_list(&boards));
+	if (add_shell_of(request, choose_board(request->command, boards, text)))
 		errx(EXIT_FAILURE, "board %s: %s", text, mfpga_image_error());
 	mfpga_board_list_free(boards);
 }

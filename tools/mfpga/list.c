@@ -6,10 +6,10 @@
 
 #include "cli.h"
 
-static const char help[] =
-	"Usage: mfpga list [--json]\n"
-	"\n"
-	"Shows each board, its memory, its user and its kernels. It claims none.\n";
+static const char help[] = "Usage: mfpga list [--json]\n"
+			   "\n"
+			   "Shows each board, its memory, its user, its kernels and its regions.\n"
+			   "It claims none.\n";
 
 static int64_t value_of(const struct mfpga_board *board, enum mfpga_board_value which)
 {
@@ -40,6 +40,17 @@ static void print_owner(int64_t uid)
 		printf(", in use by user %jd", (intmax_t)uid);
 }
 
+static void print_regions(const struct mfpga_board *board)
+{
+	char image[MFPGA_NAME_SIZE];
+	const char *name;
+
+	for (unsigned int i = 0; (name = mfpga_board_region(board, i)); i++) {
+		check(mfpga_board_region_state(board, i, image, NULL));
+		printf("  %-10s%s: %s\n", i ? "" : "regions", name, *image ? image : "(empty)");
+	}
+}
+
 static void print_board(const struct mfpga_board *board)
 {
 	const char *name;
@@ -62,6 +73,7 @@ static void print_board(const struct mfpga_board *board)
 			printf("%s%s", arg ? ", " : "", name);
 		puts(")");
 	}
+	print_regions(board);
 }
 
 static struct json_object *kernels_to_json(const struct mfpga_board *board)
@@ -80,6 +92,26 @@ static struct json_object *kernels_to_json(const struct mfpga_board *board)
 		json_object_array_add(kernels, kernel);
 	}
 	return kernels;
+}
+
+static struct json_object *regions_to_json(const struct mfpga_board *board)
+{
+	struct json_object *regions = json_object_new_array();
+	char image[MFPGA_NAME_SIZE];
+	const char *name;
+	uint64_t loads;
+
+	for (unsigned int i = 0; (name = mfpga_board_region(board, i)); i++) {
+		struct json_object *region = json_object_new_object();
+
+		check(mfpga_board_region_state(board, i, image, &loads));
+		json_object_object_add(region, "name", json_object_new_string(name));
+		json_object_object_add(region, "image",
+				       *image ? json_object_new_string(image) : NULL);
+		json_object_object_add(region, "loads", json_object_new_uint64(loads));
+		json_object_array_add(regions, region);
+	}
+	return regions;
 }
 
 static struct json_object *board_to_json(const struct mfpga_board *board)
@@ -110,6 +142,7 @@ static struct json_object *board_to_json(const struct mfpga_board *board)
 				       value < 0 ? NULL : json_object_new_int64(value));
 	}
 	json_object_object_add(object, "kernels", kernels_to_json(board));
+	json_object_object_add(object, "regions", regions_to_json(board));
 	return object;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* mfpga: the command line. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,30 @@ void usage_error(const char *command, const char *problem)
 	if (problem)
 		errx(EXIT_USAGE, "%s (see mfpga %s --help)", problem, command);
 	exit(EXIT_USAGE);
+}
+
+bool parse_number(const char *text, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+/* The board that --board names. */
+struct mfpga_board *choose_board(const char *command, struct mfpga_board **boards, const char *text)
+{
+	uint64_t index, count = 0;
+
+	if (!parse_number(text, &index))
+		usage_error(command, "--board takes a number");
+	while (boards[count])
+		count++;
+	if (index >= count)
+		errx(EXIT_FAILURE, "no board %s: %ju found, numbered from 0", text,
+		     (uintmax_t)count);
+	return boards[index];
 }
 
 void print_json(struct json_object *object)
@@ -83,7 +108,8 @@ int main(int argc, char **argv)
 {
 	static const struct command commands[] = {
 		{ "image", image_main, "read, build, pack and install images for regions" },
-		{ "list", list_main, "show the boards and their kernels" },
+		{ "list", list_main, "show the boards, their kernels and their regions" },
+		{ "load", load_main, "load an image into a region of each board" },
 		{ "saxpy", saxpy_main, "compute a * x + y over a file's columns, on all boards" },
 		{ "topo", topo_main, "show the route of copies between each two boards" },
 		{},

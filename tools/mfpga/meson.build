@@ -9,6 +9,7 @@ executable(
 	'image_store.c',
 	'lines.c',
 	'list.c',
+	'load.c',
 	'main.c',
 	'npy.c',
 	'npy_columns.c',

@@ -14,7 +14,7 @@ extern "C" {
  * DOC: Conventions of libmfpga-image
  *
  * This library reads vendors' files, and makes, reads and installs image files. It
- * never touches a board.
+ * loads nothing itself: mfpga_image_open() hands a file to libmfpga.
  *
  * A function that can fail returns a negative errno, and mfpga_image_error() then
  * says what went wrong. Functions that free something accept NULL.
@@ -23,6 +23,8 @@ extern "C" {
  * thread at a time.
  */
 
+struct mfpga_context;
+struct mfpga_image;
 struct mfpga_image_file;
 struct mfpga_image_packer;
 struct mfpga_image_shell;
@@ -119,6 +121,16 @@ unsigned int mfpga_image_file_part_count(const struct mfpga_image_file *file);
  */
 const void *mfpga_image_file_part(const struct mfpga_image_file *file, unsigned int index,
 				  size_t *size);
+
+/**
+ * mfpga_image_open() - Open an image file for a context of libmfpga
+ * @context: The context.
+ * @path: As for mfpga_image_file_open(). It stays in use as long as the image.
+ * @image: Returns the image, for mfpga_image_free().
+ *
+ * Return: As mfpga_image_file_open() or mfpga_image_create().
+ */
+int mfpga_image_open(struct mfpga_context *context, const char *path, struct mfpga_image **image);
 
 /**
  * mfpga_image_shell_create() - Learn what images for a board must fit
