@@ -27,3 +27,22 @@ foreach name : [
 		install_dir: test_dir,
 	)
 endforeach
+
+foreach name : ['grids', 'images', 'regions']
+	executable(
+		'library-' + name,
+		name + '.c',
+		'loadable.c',
+		link_with: fixture,
+		include_directories: uapi,
+		dependencies: [
+			libmfpga,
+			libmfpga_image,
+			support,
+			dependency('cmocka'),
+			dependency('zlib'),
+		],
+		install: true,
+		install_dir: test_dir,
+	)
+endforeach
