@@ -23,11 +23,12 @@
 	} while (0)
 
 enum driver { MFPGA, AMD_IRQ, AMD_POLLED, DRIVERS };
-enum verdict { MET, MISSED, NOT_RUN };
+enum verdict { MET, MISSED, NOT_RUN, FIGURE };
 
 /* AMD's module, or NULL. */
 extern const char *peer_module;
 
+void shell(const char *script, const char *argument);
 void load_driver(enum driver driver);
 void run_as_user(void (*run)(void *), void *arg);
 void run_with_each_driver(void (*run)(void *driver));
@@ -58,5 +59,7 @@ void bench_paced(void);
 void bench_counts(void);
 void bench_saxpy(void);
 void bench_copies(void);
+void bench_load(void);
+void bench_altera_link(void);
 
 #endif

@@ -23,12 +23,13 @@ static const struct {
 } benchmarks[] = {
 	{ "dma", "transfers", bench_transfers }, { "dma", "paced", bench_paced },
 	{ "dma", "counts", bench_counts },	 { "dma", "saxpy", bench_saxpy },
-	{ "copy", "copy", bench_copies },
+	{ "copy", "copy", bench_copies },	 { "load", "image", bench_load },
+	{ "load", "altera", bench_altera_link },
 };
 
 void verdict(enum verdict verdict, const char *format, ...)
 {
-	static const char *const words[] = { "met", "MISSED", "not run" };
+	static const char *const words[] = { "met", "MISSED", "not run", "" };
 	va_list args;
 
 	tally[verdict]++;
@@ -48,7 +49,7 @@ static void reap(pid_t child, const char *what)
 		errx(1, "%s failed", what);
 }
 
-static void shell(const char *script, const char *argument)
+void shell(const char *script, const char *argument)
 {
 	pid_t child = fork();
 
@@ -149,7 +150,7 @@ int main(int argc, char **argv)
 	/* Each group needs its own boards. */
 	wanted = argv[optind] ?: "dma";
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	tally = shared_memory((NOT_RUN + 1) * sizeof(*tally));
+	tally = shared_memory((FIGURE + 1) * sizeof(*tally));
 
 	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++) {
 		if (strcmp(wanted, benchmarks[i].group) != 0 &&
@@ -160,7 +161,7 @@ int main(int argc, char **argv)
 	}
 	if (!any)
 		errx(2,
-		     "no benchmark '%s'; there are the groups dma (transfers, paced, counts, saxpy) and copy",
+		     "no benchmark '%s'; there are the groups dma (transfers, paced, counts, saxpy), copy and load (image, altera)",
 		     wanted);
 	printf("%u met, %u missed, %u not run\n", tally[MET], tally[MISSED], tally[NOT_RUN]);
 	return tally[MISSED] != 0;

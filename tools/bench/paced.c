@@ -1,21 +1,37 @@
 // SPDX-License-Identifier: MIT
-/* How much of the link scattered pages get, with and without the unproven sequences. */
+/* How much of the link large transfers get. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "modes.h"
 
 #define SIZE (64 * MIB)
+#define HUGE_PAGE (2 * MIB)
 #define RUNS 9
 
 struct trial {
-	const char *refused;
+	const char *board;
 	const struct mode *mode;
+	bool huge_pages;
+	/* It has no target. */
+	bool figure;
 };
+
+static void *allocate(const struct trial *trial)
+{
+	void *memory;
+
+	if (!trial->huge_pages)
+		return scattered_pages(SIZE);
+	memory = aligned_alloc(HUGE_PAGE, SIZE);
+	must(memory && !madvise(memory, SIZE, MADV_HUGEPAGE));
+	return memset(memory, 1, SIZE);
+}
 
 static void judge(const struct trial *trial, const struct pass *pass)
 {
 	const char *way = pass->from_board ? "from" : "to";
-	double shares[RUNS], busy = 0;
+	double shares[RUNS], median, busy = 0;
 	struct lab_counters used;
 	size_t count = 0;
 
@@ -37,22 +53,27 @@ static void judge(const struct trial *trial, const struct pass *pass)
 		busy += 100 * (1 - (double)idle / taken);
 	}
 
-	if (count < RUNS)
+	if (count < RUNS) {
 		verdict(NOT_RUN, "paced 64 MiB %s the board: the emulator fell behind", way);
-	else if (used.descriptors < SIZE / 4096 * 99 / 100)
+		return;
+	}
+	if (!trial->huge_pages && used.descriptors < SIZE / 4096 * 99 / 100) {
 		verdict(NOT_RUN, "paced 64 MiB %s the board: the pages were not apart", way);
-	else
-		verdict(met_if(percentile(shares, count, 0.5) >= 90),
-			"paced 64 MiB of pages %s the board (%s; %s refused): %.1f%% of the link, target 90%% (slowest %.1f%%, CPU %.0f%%, %ju reads, %ju writes, %ju interrupts)",
-			way, trial->mode->name, trial->refused, percentile(shares, count, 0.5),
-			percentile(shares, count, 0), MAX(busy, 0) / RUNS, (uintmax_t)used.reads,
-			(uintmax_t)used.writes, (uintmax_t)used.interrupts);
+		return;
+	}
+	median = percentile(shares, count, 0.5);
+	verdict(trial->figure ? FIGURE : met_if(median >= 90),
+		"paced 64 MiB of %spages %s the board (%s; %s): %.1f%% of the link%s (slowest %.1f%%, CPU %.0f%%, %ju reads, %ju writes, %ju interrupts)",
+		trial->huge_pages ? "huge " : "", way, trial->mode->name, trial->board, median,
+		trial->figure ? "" : ", target 90%", percentile(shares, count, 0),
+		MAX(busy, 0) / RUNS, (uintmax_t)used.reads, (uintmax_t)used.writes,
+		(uintmax_t)used.interrupts);
 }
 
 static void run(void *arg)
 {
 	const struct trial *trial = arg;
-	char *areas[2] = { scattered_pages(SIZE), scattered_pages(SIZE) };
+	char *areas[2] = { allocate(trial), allocate(trial) };
 	static struct pass pass = { .size = SIZE, .count = 1 };
 	uint64_t seed = 1;
 
@@ -76,16 +97,24 @@ static void run(void *arg)
 		errx(1, "paced transfers came back wrong");
 }
 
+/* With and without the unproven sequences. */
 void bench_paced(void)
 {
 	static const char *const settings[] = { "refuse=all", "refuse=none" };
+	static const char *const names[] = { "all refused", "none refused" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		const char *refused = strchr(settings[i], '=') + 1;
-
 		lab_set(0, settings[i]);
 		load_driver(MFPGA);
-		run_as_user(run, &(struct trial){ refused, &library_blocking });
-		run_as_user(run, &(struct trial){ refused, &library_registered });
+		run_as_user(run, &(struct trial){ names[i], &library_blocking });
+		run_as_user(run, &(struct trial){ names[i], &library_registered });
 	}
+}
+
+/* The prefetcher fetches one descriptor a microsecond, which is a third of the link in pages. */
+void bench_altera_link(void)
+{
+	run_as_user(run, &(struct trial){ "altera", &library_blocking, .huge_pages = true });
+	run_as_user(run, &(struct trial){ "altera", &library_registered, .huge_pages = true });
+	run_as_user(run, &(struct trial){ "altera", &library_registered, .figure = true });
 }
