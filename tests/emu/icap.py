@@ -13,6 +13,14 @@ LOADERS = {"HBICAP": "amd", "HWICAP": "amd:loader=hwicap"}
 SAMPLES = {"7Z020": ("z7020_pr_0_gpio_partial.bit", 0x23727093),
            "ZU7EV": ("zu7ev_pr_0_gpio_partial.bit", 0x14A5A093)}
 WRITE_CRC = bytes.fromhex("30000001")
+SYNC = bytes.fromhex("aa995566")
+# RCRC, the IDCODE, one word of frames, START and DESYNC.
+VENDORS_RUN = SYNC + bytes.fromhex("30008001 00000007 30018001 04b31093 30004001 00000000"
+                                   "30008001 00000005 30008001 0000000d")
+
+
+def runs(data):
+    return [SYNC + run for run in data.split(SYNC)[1:]]
 
 
 def flip(data, at):
@@ -30,8 +38,8 @@ def test_a_real_bitstream_is_walked_to_its_end(case):
         icap = Icap(board)
         isolate(board, 1)
         # Each run clears the errors of the one before, so each is checked by itself.
-        for run in data.split(bytes.fromhex("aa995566"))[1:]:
-            assert icap.program(bytes.fromhex("aa995566") + run) == 0
+        for run in runs(data):
+            assert icap.program(run) == 0
         assert icap.program(data) == 0 and board.set()["loads"] == 2
         couple(board, 1)
 
@@ -50,6 +58,48 @@ def test_errors_show_in_the_status_until_the_next_load(spec):
         board.set("load-fault=corrupt")
         assert (icap.program(data), board.set()["loads"]) == (CRC_ERROR, 0)
         assert (icap.program(data), board.set()["loads"]) == (0, 1)
+
+
+@tap.cases(LOADERS)
+def test_the_status_can_be_read_after_each_run(spec):
+    with Machine(spec + ":load-fault=corrupt") as board:
+        icap, data = Icap(board), bitstream(board, options=("--runs=3",))
+        isolate(board)
+        assert [icap.program(run) for run in runs(data)] == [CRC_ERROR, 0, 0]
+        assert [icap.program(run) for run in runs(data)] == [0, 0, 0]
+        couple(board)
+        assert (Count(board).run(), board.set()["loads"]) == (1, 1)
+
+
+@tap.cases({f"{name} through the {port}": (spec, spoil) for port, spec in LOADERS.items()
+            for name, spoil in {
+    "frames": lambda data: flip(data, len(data) // 2),
+    "a run without frames": lambda data: flip(data, data.rindex(WRITE_CRC) + 4),
+}.items()})
+def test_a_later_run_does_not_mend(case):
+    spec, spoil = case
+    with Machine(spec) as board:
+        data = spoil(bitstream(board, options=("--runs=3",))) + VENDORS_RUN
+        isolate(board)
+        program(board, data)
+        board.write(CONTROL, ABORT, USER)
+        program(board, VENDORS_RUN)
+        couple(board)
+        isolate(board)
+        program(board, data)
+        forbids(board, couple, "had not ended well")
+
+
+@tap.cases({f"{name} on the {port}": (spec, writes) for port, spec in LOADERS.items()
+            for name, writes in {"set": [8], "set and cleared": [8, 0]}.items()})
+def test_a_reset_drops_what_is_pending(case):
+    spec, writes = case
+    with Machine(spec) as board:
+        board.write(SIZE if Icap(board).by_dma else LOADER + 0x100, 5, USER)
+        board.post(CONTROL, writes)
+        assert [board.read(at, USER) for at in (CONTROL, STATUS, LOADER + 0x114)] == [0, 5, 1023]
+        load(board)
+        assert Count(board).run() == 1
 
 
 @tap.cases(LOADERS)

@@ -66,16 +66,29 @@ static void add_to_crc(struct packets *packets, uint32_t word)
 }
 
 /* Everything up to the next sync word is ignored. */
-void packets_abort(struct packets *packets)
+static void end_run(struct packets *packets)
 {
 	load_abandon(&packets->load);
 	packets->run = (struct packet_run){};
 }
 
+/* What follows is another bitstream. */
+void packets_abort(struct packets *packets)
+{
+	end_run(packets);
+	packets->spoiled = NULL;
+}
+
 static void fail(struct packets *packets, uint32_t error)
 {
+	struct region *region = packets->load.region ?: region_isolated_last(packets->board);
+
+	if (error == STAT_CRC_ERROR && region->isolated) {
+		region->broken = true;
+		packets->spoiled = region;
+	}
 	packets->errors |= error;
-	packets_abort(packets);
+	end_run(packets);
 }
 
 static void execute(struct packets *packets, uint32_t command)
@@ -90,11 +103,11 @@ static void execute(struct packets *packets, uint32_t command)
 		break;
 	case CMD_DESYNC:
 		/* A vendor's bitstream writes frames in several runs, and starts up in one. */
-		if (packets->load.region) {
+		if (packets->load.region && packets->load.region != packets->spoiled) {
 			packets->board->counters.loads += packets->run.started;
 			load_finish(&packets->load);
 		}
-		packets_abort(packets);
+		end_run(packets);
 		break;
 	case CMD_IPROG:
 		board_violation(packets->board, "IPROG would take the card off the bus");
@@ -111,9 +124,12 @@ static void begin_frames(struct packets *packets, uint32_t first)
 {
 	struct board *board = packets->board;
 	unsigned int row = packets->frame_address >> CIRCUIT_FAR_ROW_SHIFT & CIRCUIT_FAR_ROW_MASK;
+	const bool is_circuit = htobe32(first) == CIRCUIT_MAGIC;
 
-	load_begin(&packets->load, board,
-		   htobe32(first) == CIRCUIT_MAGIC ? row : region_isolated_last(board)->index);
+	load_begin(&packets->load, board, is_circuit ? row : region_isolated_last(board)->index);
+	/* A circuit is all of its region, and comes in a bitstream's first run. */
+	if (is_circuit && packets->load.region == packets->spoiled)
+		packets->spoiled = NULL;
 	packets->run.fault = board_take_load_fault(board);
 	packets->run.fault_at = packets->run.words_to_write / 2;
 }

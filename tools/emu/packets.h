@@ -16,6 +16,8 @@ struct packets {
 	/* The error bits of the status register. */
 	uint32_t errors;
 	struct load load;
+	/* A run for this region had a wrong CRC, which the runs after it do not mend. */
+	struct region *spoiled;
 	/* The CRC's step for each byte of data, and for each register address. */
 	uint32_t byte_steps[256];
 	uint32_t register_steps[32];

@@ -33,7 +33,7 @@ enum command {
 #define CRC32C_POLYNOMIAL 0x82f63b78
 #define REGISTER_BITS 5
 #define FRAME_BYTES (CIRCUIT_FRAME_WORDS * sizeof(uint32_t))
-/* More than the words around the frames. */
+/* More than the words around the frames, in one run. */
 #define PACKET_WORDS 256
 
 struct stream {
@@ -149,21 +149,27 @@ static void write_header(FILE *out, const struct shell *shell, uint32_t size)
 	fwrite(&(uint32_t){ htobe32(size) }, sizeof(size), 1, out);
 }
 
-void amd_write(FILE *out, const struct circuit *circuit, const struct shell *shell, uint64_t pad)
+void amd_write(FILE *out, const struct circuit *circuit, const struct shell *shell,
+	       const struct options *options)
 {
 	/* The device stores a frame only when the next arrives, so one more follows. */
-	size_t frames = MAX(howmany(circuit->size, FRAME_BYTES) + 1, howmany(pad, FRAME_BYTES));
+	size_t frames =
+		MAX(howmany(circuit->size, FRAME_BYTES) + 1, howmany(options->pad, FRAME_BYTES));
 	size_t count = frames * CIRCUIT_FRAME_WORDS;
-	struct stream stream = { must_calloc(count + PACKET_WORDS, sizeof(uint32_t)) };
+	size_t packet_words = (size_t)options->runs * PACKET_WORDS;
+	struct stream stream = { must_calloc(count + packet_words, sizeof(uint32_t)) };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(stream.by_byte); i++)
 		stream.by_byte[i] = crc_shift(i, 8);
 	for (unsigned int i = 0; i < ARRAY_SIZE(stream.by_register); i++)
 		stream.by_register[i] = crc_shift(i, REGISTER_BITS);
 
-	put_start(&stream, shell->idcode);
-	put_frames(&stream, circuit, count);
-	put_end(&stream);
+	for (unsigned int run = 0; run < options->runs; run++) {
+		put_start(&stream, shell->idcode);
+		if (!run)
+			put_frames(&stream, circuit, count);
+		put_end(&stream);
+	}
 	write_header(out, shell, stream.count * sizeof(uint32_t));
 	fwrite(stream.words, sizeof(uint32_t), stream.count, out);
 	free(stream.words);

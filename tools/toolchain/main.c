@@ -9,6 +9,7 @@
 
 /* Leaves room for the packets within MFPGA_DESC_MAX_BITSTREAM. */
 #define MAX_PAD (511 * MIB)
+#define MAX_RUNS 64
 
 static const char usage[] =
 	"Usage: mfpga-toolchain-emu SHELL.json FOLDER [OPTION]... -- SOURCE...\n"
@@ -21,7 +22,8 @@ static const char usage[] =
 	"  --bank=KERNEL.PORT:BANK  wire an argument's port, or a bundle, to one bank\n"
 	"  --csr=4|5                the version of Altera's kernel CSR (5)\n"
 	"  --pad=SIZE               make bitstreams this large; K and M are powers of two\n"
-	"  --region=N               build only the regions named so\n";
+	"  --region=N               build only the regions named so\n"
+	"  --runs=N                 write AMD's bitstreams as N runs of packets (1)\n";
 
 static const char *const opencl_options[] = {
 	"-cl-denorms-are-zero",
@@ -92,6 +94,8 @@ static void parse_option(struct options *options, const char *word)
 		options->pad = parse_number(word, 0, MAX_PAD);
 	else if (after(word, "--region="))
 		options->regions |= BIT(parse_number(word, 0, MFPGA_DESC_MAX_REGIONS - 1));
+	else if (after(word, "--runs="))
+		options->runs = parse_number(word, 1, MAX_RUNS);
 	else
 		errx(EXIT_USAGE, "the option '%s' is not supported", word);
 }
@@ -157,7 +161,7 @@ static void write_region(const struct design *design, const struct shell *shell,
 	if (shell->altera)
 		altera_write(out, circuit, options->pad);
 	else
-		amd_write(out, circuit, shell, options->pad);
+		amd_write(out, circuit, shell, options);
 	close_output(out);
 	free(path);
 	free(circuit);
@@ -165,7 +169,7 @@ static void write_region(const struct design *design, const struct shell *shell,
 
 int main(int argc, char **argv)
 {
-	static struct options options = { .csr = MFPGA_DESC_CSR_V5 };
+	static struct options options = { .runs = 1, .csr = MFPGA_DESC_CSR_V5 };
 	static struct design design;
 	static struct shell shell;
 	uint32_t regions;

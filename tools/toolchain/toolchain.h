@@ -43,6 +43,7 @@ struct options {
 	/* Each is KERNEL.PORT:BANK. */
 	struct words wires;
 	uint64_t pad;
+	unsigned int runs;
 	enum mfpga_desc_protocol csr;
 	/* Mask of those to build, or 0 for all. */
 	uint32_t regions;
@@ -165,7 +166,8 @@ const char *layout_misfit(const struct design *design, const struct shell *shell
 /* assemble.c, amd.c, altera.c, xml.c */
 struct circuit *assemble(const struct design *design, const struct shell *shell,
 			 const struct region *region);
-void amd_write(FILE *out, const struct circuit *circuit, const struct shell *shell, uint64_t pad);
+void amd_write(FILE *out, const struct circuit *circuit, const struct shell *shell,
+	       const struct options *options);
 void altera_write(FILE *out, const struct circuit *circuit, uint64_t pad);
 void xml_write(const char *path, const struct design *design);
 
