@@ -70,7 +70,8 @@ static void add_record(struct design *design, uint16_t type, const void *record)
 		add_kernel(design, record);
 		break;
 	case MFPGA_DESC_ARG:
-		add_arg(&design->kernels[design->kernel_count - 1], record);
+		if (design->kernel_count)
+			add_arg(&design->kernels[design->kernel_count - 1], record);
 		break;
 	default:
 		break;

@@ -13,8 +13,8 @@ struct record {
 };
 
 struct range {
-	unsigned int dimensions;
 	uint64_t offset[4], size[4], group[4];
+	unsigned int dimensions;
 	bool chosen;
 };
 
@@ -52,10 +52,10 @@ static void check_range(struct mfpga_queue *queue, struct mfpga_kernel *kernel,
 static void every_work_item_function_answers(void **state)
 {
 	static const struct range ranges[] = {
-		{ 1, { 7 }, { 12 }, { 4 } },
-		{ 2, { 0, 100000 }, { 6, 10 }, { 3, 2 } },
-		{ 3, { 1, 2, 3 }, { 4, 6, 10 }, { 2, 2, 5 } },
-		{ 2, {}, { 7, 9 }, { 7, 9 }, .chosen = true },
+		{ { 7 }, { 12 }, { 4 }, 1 },
+		{ { 0, 100000 }, { 6, 10 }, { 3, 2 }, 2 },
+		{ { 1, 2, 3 }, { 4, 6, 10 }, { 2, 2, 5 }, 3 },
+		{ {}, { 7, 9 }, { 7, 9 }, 2, .chosen = true },
 	};
 	struct mfpga_kernel *kernel = new_kernel(open_image("work_items"), "work_items");
 

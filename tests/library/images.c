@@ -41,7 +41,7 @@ static void assert_prints(int status, const char *text, const char *const *words
 		fail_msg("expected status %d and '%s', found '%s'", status, text, output);
 }
 
-static void allow_raw_images(bool allow)
+static void permit(bool allow)
 {
 	char path[80];
 
@@ -56,7 +56,7 @@ static void allow_raw_images(bool allow)
 
 static int allow_again(void **state)
 {
-	allow_raw_images(true);
+	permit(true);
 	return tear_down(state);
 }
 
@@ -203,7 +203,7 @@ static void a_user_without_the_right_loads_only_installed_images(void **state)
 	for (int board = 0; board < VENDORS; board++)
 		for (int region = 0; region < 2; region++)
 			load(board, open_image("hang"), region);
-	allow_raw_images(false);
+	permit(false);
 	assert_int_equal(mfpga_image_open(context, file, &image), -EPERM);
 	assert_non_null(strstr(mfpga_image_error(), "can take over the machine"));
 	assert_prints(1, "mfpga image install", WORDS("mfpga", "load", file));

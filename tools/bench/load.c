@@ -23,6 +23,7 @@ struct rig {
 	/* The large image's, one for each region. */
 	struct mfpga_part parts[MFPGA_DESC_MAX_REGIONS];
 	unsigned int part_count;
+	int call_counter;
 };
 
 static struct mfpga_image *from_file(const struct rig *rig, const char *path)
@@ -52,6 +53,13 @@ static struct mfpga_kernel *make_ready(const struct rig *rig, struct mfpga_image
 	return kernel;
 }
 
+/* Once the large image has no handle either, the driver forgets it. */
+static void evict(const struct rig *rig)
+{
+	for (int region = 0; region < (int)rig->part_count; region++)
+		mfpga_kernel_free(make_ready(rig, rig->small, region));
+}
+
 /* The kernel counts its launches since it was loaded. */
 static void count_launches(const struct rig *rig, struct mfpga_kernel *kernel, uint32_t launches,
 			   uint32_t expected)
@@ -60,8 +68,10 @@ static void count_launches(const struct rig *rig, struct mfpga_kernel *kernel, u
 
 	ok(mfpga_kernel_set_value(kernel, "value", &(uint32_t){ 1 }, sizeof(uint32_t)));
 	ok(mfpga_kernel_set_buffer(kernel, "out", rig->out, 0, MFPGA_TO_END));
-	while (launches--)
+	while (launches--) {
 		ok(mfpga_enqueue_launch(rig->queue, kernel, NULL, NULL));
+		ok(mfpga_queue_finish(rig->queue));
+	}
 	ok(mfpga_read(rig->queue, rig->out, 0, &total, sizeof(total)));
 	if (total != expected)
 		errx(1, "the kernel counted %u launches, not %u", total, expected);
@@ -75,8 +85,7 @@ static double time_load(const struct rig *rig, bool file, struct lab_counters *u
 	struct mfpga_image *image;
 	int64_t start, taken;
 
-	for (int region = 0; region < (int)rig->part_count; region++)
-		mfpga_kernel_free(make_ready(rig, rig->small, region));
+	evict(rig);
 	before = lab_set(AMD, "pace=16");
 	start = now_ns();
 	image = file ? from_file(rig, LARGE) : from_memory(rig);
@@ -112,7 +121,7 @@ static void judge_load(const struct rig *rig)
 	const struct mfpga_desc_header *header = rig->parts->bytes;
 	const double bytes = (double)(rig->parts->size - le32toh(header->size));
 	const double port = bytes * PORT_NS_PER_BYTE;
-	struct lab_counters used;
+	struct lab_counters used = {};
 	double taken = time_loads(rig, false, &used);
 
 	if (!taken) {
@@ -135,25 +144,27 @@ static void judge_resident(const struct rig *rig)
 	struct mfpga_kernel *kernel;
 	struct lab_counters before;
 	uint64_t loads;
+	double calls;
 
-	for (int region = 0; region < (int)rig->part_count; region++)
-		mfpga_kernel_free(make_ready(rig, rig->small, region));
+	evict(rig);
 	mfpga_kernel_free(make_ready(rig, first, MFPGA_ANY_REGION));
 	mfpga_image_free(first);
 
 	before = lab_counters(AMD);
 	kernel = make_ready(rig, from_memory(rig), MFPGA_ANY_REGION);
+	calls = calls_so_far(rig->call_counter);
 	count_launches(rig, kernel, RESIDENT_LAUNCHES, RESIDENT_LAUNCHES);
+	calls = calls_so_far(rig->call_counter) - calls;
 	loads = lab_counters_since(AMD, &before).loads;
 	verdict(met_if(!loads),
-		"a resident image, opened again, loaded and launched %d times: %ju loads, target 0",
-		RESIDENT_LAUNCHES, (uintmax_t)loads);
+		"a resident image, opened again, loaded and launched %d times: %ju loads, target 0 (%.2f system calls for each launch and its wait)",
+		RESIDENT_LAUNCHES, (uintmax_t)loads, calls / RESIDENT_LAUNCHES);
 }
 
-static void run(void *unused)
+static void run(void *call_counter)
 {
 	struct mfpga_image_file *file;
-	struct rig rig = {};
+	struct rig rig = { .call_counter = *(int *)call_counter };
 
 	ok(mfpga_context_create(NULL, 0, &rig.context));
 	ok(mfpga_queue_create(rig.context, AMD, 0, 0, &rig.queue));
@@ -176,5 +187,5 @@ void bench_load(void)
 	shell("build() { mfpga image build --board 1 tests/toolchain/kernels/accumulate.cpp \"$@\"; }\n"
 	      "build -o " SMALL "; build -X --pad=20000000 -o " LARGE,
 	      "");
-	run_as_user(run, NULL);
+	run_as_user(run, &(int){ open_call_counter() });
 }
