@@ -19,8 +19,8 @@ enum arg_kind { ARG_SCALAR, ARG_GLOBAL, ARG_CONSTANT, ARG_LOCAL, ARG_STREAM, ARG
 
 struct arg {
 	const char *name;
-	/* Either may be NULL. The banks are names or numbers, between commas. */
-	const char *type, *banks;
+	/* Any may be NULL. The banks are names or numbers, between commas. */
+	const char *type, *port, *banks;
 	/* NO_ID if the runtime sets it. */
 	int id;
 	enum arg_kind kind;

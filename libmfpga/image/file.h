@@ -31,6 +31,9 @@ struct mfpga_image_file {
 	bool gzipped;
 
 	const char *device, *design_name, *date, *platform, *version, *uuid, *aws_image;
+	/* Of an xclbin: the shell that it was linked against, or NULL if it does not say. */
+	const char *shell_uuid;
+	bool has_clearing_bitstream;
 	struct bitstream bitstream;
 	struct design design;
 	struct block *blocks;

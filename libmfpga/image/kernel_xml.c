@@ -130,6 +130,7 @@ static void read_arg(struct xml *xml, const xmlNode *node, const struct ports *p
 	if (arg->kind == ARG_LOCAL)
 		arg->role = MFPGA_DESC_ROLE_LOCAL_MEMORY;
 	if (arg->kind == ARG_GLOBAL || arg->kind == ARG_CONSTANT) {
+		arg->port = xml_text(xml, node, "port");
 		arg->access = read_access(xml, node, arg, port);
 		arg->banks = xml_text(xml, node, "banks") ?: port->banks;
 	}

@@ -128,6 +128,19 @@ static int check_bitstream(const struct mfpga_image_shell *shell,
 	return 0;
 }
 
+static int check_xclbin(const struct mfpga_image_shell *shell, const struct mfpga_image_file *file)
+{
+	char uuid[UUID_TEXT_SIZE];
+
+	format_uuid(uuid, shell->identity.uuid);
+	if (file->shell_uuid && strcmp(file->shell_uuid, uuid) != 0)
+		return fail(-EINVAL, "wrong shell: expected interface UUID %s, found %s", uuid,
+			    file->shell_uuid);
+	if (file->has_clearing_bitstream)
+		return fail(-EOPNOTSUPP, "it has a clearing bitstream, which mfpga cannot load");
+	return 0;
+}
+
 static int check_metadata(const struct mfpga_image_file *bitstream,
 			  const struct mfpga_image_file *metadata)
 {
@@ -183,7 +196,8 @@ int mfpga_image_packer_add(struct mfpga_image_packer *packer, const struct mfpga
 	if (region >= shell->region_count)
 		return fail(-EINVAL, "no such region: expected 0 to %u, found %u",
 			    shell->region_count - 1, region);
-	error = check_bitstream(shell, bitstream) ?: check_metadata(bitstream, metadata);
+	error = check_bitstream(shell, bitstream) ?: check_xclbin(shell, bitstream);
+	error = error ?: check_metadata(bitstream, metadata);
 	if (error)
 		return fail_in(error, "%s", bitstream->name);
 

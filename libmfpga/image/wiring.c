@@ -54,19 +54,41 @@ static int banks_in_memory(const struct target *target, const struct memory *mem
 	return fail_bank(target, found);
 }
 
-static const char *connected_banks(const struct target *target, const struct kernel *kernel,
-				   const struct instance *instance, const struct arg *arg)
+static bool is_on_port_of(const struct kernel *kernel, const char *name, const struct arg *arg)
 {
-	const char *banks = NULL;
+	for (unsigned int i = 0; arg->port && i < kernel->arg_count; i++) {
+		const struct arg *other = &kernel->args[i];
+
+		if (other->port && !strcasecmp(other->port, arg->port) &&
+		    !strcmp(other->name, name))
+			return true;
+	}
+	return !strcmp(name, arg->name);
+}
+
+/* Leaves the banks alone unless the owner, a kernel or an instance, has the port connected. */
+static int connected_banks(const struct target *target, const struct kernel *kernel,
+			   const char *owner, const struct arg *arg, uint32_t *banks)
+{
+	const struct connection *later = NULL;
 
 	for (struct connection *at = target->connections; at; at = at->next) {
-		if ((!strcmp(at->kernel, kernel->name) || !strcmp(at->kernel, instance->name)) &&
-		    !strcmp(at->arg, arg->name)) {
-			at->used = true;
-			banks = banks ?: at->banks;
-		}
+		uint32_t mask = 0;
+		int error;
+
+		if (strcmp(at->kernel, owner) != 0 || !is_on_port_of(kernel, at->arg, arg))
+			continue;
+		at->used = true;
+		error = banks_by_name(target, at->banks, &mask);
+		if (error)
+			return error;
+		if (later && mask != *banks)
+			return fail(-EINVAL, "%s.%s=%s and %s.%s=%s connect one port differently",
+				    owner, at->arg, at->banks, owner, later->arg, later->banks);
+		later = at;
+		*banks = mask;
 	}
-	return banks;
+	return 0;
 }
 
 static int wired_banks(const struct target *target, const struct instance *instance,
@@ -88,13 +110,14 @@ static int wired_banks(const struct target *target, const struct instance *insta
 int wiring_find_banks(const struct target *target, const struct kernel *kernel,
 		      const struct instance *instance, const struct arg *arg, uint32_t *banks)
 {
-	const char *connected = connected_banks(target, kernel, instance, arg);
 	const uint64_t reach = (uint64_t)UINT32_MAX + 1;
 	int error;
 
 	*banks = 0;
-	error = connected ? banks_by_name(target, connected, banks) :
-			    wired_banks(target, instance, arg, banks);
+	error = connected_banks(target, kernel, kernel->name, arg, banks);
+	error = error ?: connected_banks(target, kernel, instance->name, arg, banks);
+	if (!error && !*banks)
+		error = wired_banks(target, instance, arg, banks);
 	if (error || arg->size == sizeof(uint64_t))
 		return error;
 

@@ -13,6 +13,7 @@ enum {
 	HEADER_PATCH = 328,
 	HEADER_MAJOR = 330,
 	HEADER_MINOR = 331,
+	HEADER_INTERFACE_UUID = 336,
 	HEADER_PLATFORM = 352,
 	HEADER_UUID = 416,
 	HEADER_SECTION_COUNT = 448,
@@ -21,7 +22,15 @@ enum {
 };
 
 enum { SECTION_OFFSET = 24, SECTION_LENGTH = 32, SECTION_SIZE = 40 };
-enum { BITSTREAM = 0, METADATA = 2, MEM_TOPOLOGY = 6, CONNECTIVITY = 7, IP_LAYOUT = 8, KINDS };
+enum {
+	BITSTREAM = 0,
+	CLEARING_BITSTREAM = 1,
+	METADATA = 2,
+	MEM_TOPOLOGY = 6,
+	CONNECTIVITY = 7,
+	IP_LAYOUT = 8,
+	KINDS
+};
 enum { MEMORY_USED = 1, MEMORY_KIB = 8, MEMORY_BASE = 16, MEMORY_TAG = 24, MEMORY_SIZE = 40 };
 enum { MEMORY_STREAM = 3, MEMORY_STREAM_CONNECTION = 9 };
 enum { WIRE_IP = 4, WIRE_MEMORY = 8, WIRE_SIZE = 12 };
@@ -265,8 +274,15 @@ static int find_sections(struct span span, struct span *sections)
 
 static int read_header(struct mfpga_image_file *file, const uint8_t *header)
 {
+	static const uint8_t none[UUID_SIZE];
 	char uuid[UUID_TEXT_SIZE];
 
+	if (memcmp(header + HEADER_INTERFACE_UUID, none, sizeof(none)) != 0) {
+		format_uuid(uuid, header + HEADER_INTERFACE_UUID);
+		file->shell_uuid = pool_text(&file->pool, uuid, sizeof(uuid));
+		if (!file->shell_uuid)
+			return -ENOMEM;
+	}
 	format_uuid(uuid, header + HEADER_UUID);
 	file->uuid = pool_text(&file->pool, uuid, sizeof(uuid));
 	file->platform = pool_text(&file->pool, header + HEADER_PLATFORM, NAME_SIZE);
@@ -296,6 +312,7 @@ int xclbin_read(struct mfpga_image_file *file, struct span span)
 	error = error ?: read_metadata(file, sections[METADATA]);
 	error = error ?: read_bitstream(file, sections[BITSTREAM]);
 	error = error ?: read_memories(file, sections[MEM_TOPOLOGY]);
+	file->has_clearing_bitstream = sections[CLEARING_BITSTREAM].size;
 	file->design.linked = true;
 	return error ?: read_layout(file, sections);
 }

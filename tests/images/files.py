@@ -85,7 +85,8 @@ def linked_xml(*instances):
 
 
 def xclbin(wires=((1, 0, 1), (2, 0, 0), (1, 1, 0), (2, 1, 0), (2, 1, 1)), without=(),
-           base=REGIONS[0][0], bitstream=None, ip_name="saxpy:saxpy_{}"):
+           base=REGIONS[0][0], bitstream=None, ip_name="saxpy:saxpy_{}", interface=b"",
+           clearing=None):
     """Two instances of a chained kernel. A wire is an argument, an instance and a memory."""
     memories = [struct.pack("<BB6xQQ16s", 1, 1, GIB >> 10, i * GIB, f"DDR[{i}]".encode())
                 for i in range(3)] + [struct.pack("<BB6xQQ16s", 3, 0, 7, 9, b"stream")]
@@ -97,15 +98,15 @@ def xclbin(wires=((1, 0, 1), (2, 0, 0), (1, 1, 0), (2, 1, 0), (2, 1, 1)), withou
         6: struct.pack("<Q", len(memories)) + b"".join(memories),
         7: struct.pack("<I", len(wires)) + b"".join(struct.pack("<3i", *wire) for wire in wires),
         8: struct.pack("<Q", len(ips)) + b"".join(ips),
-    }
+    } | ({1: clearing} if clearing else {})
     sections = {kind: data for kind, data in sections.items() if kind not in without}
     table, body = b"", b""
     for kind, data in sections.items():
         table += struct.pack("<I20xQQ", kind, 456 + 40 * len(sections) + len(body), len(data))
         body += data + bytes(-len(data) % 8)
-    header = struct.pack("<8si292xQ16xHBBH18x64s16s16xI4x", b"xclbin2", -1,
-                         456 + len(table + body), 3, 2, 1, 1, b"test_platform", b"U" * 16,
-                         len(sections))
+    header = struct.pack("<8si292xQ16xHBBH2x16s64s16s16xI4x", b"xclbin2", -1,
+                         456 + len(table + body), 3, 2, 1, 1, interface, b"test_platform",
+                         b"U" * 16, len(sections))
     return header + table + body
 
 

@@ -136,7 +136,22 @@ def test_banks_come_from_the_option_the_argument_or_the_port():
                  args=[buffer("p", 0, 16), buffer("q", 1, 32, banks="0")])
     assert banks_of(pack(**inputs)) == [[2, 1], [2, 1]]
     assert banks_of(pack("--connect", "saxpy.q=DDR0,1", "--connect", "k2.q=1", **inputs)) == [
-        [2, 3], [2, 2]]
+        [3, 3], [2, 2]]
+
+
+def test_a_connection_wires_the_whole_port():
+    inputs = one(instance("k1", 0), instance("k2", 0x1000), args=[
+        buffer("p", 0, 16), buffer("q", 1, 24, port="GMEM"), buffer("r", 2, 32, port="other"),
+        buffer("s", 3, 40, port=None), buffer("t", 4, 48, port=None)])
+
+    def options(*connections):
+        return [word for text in connections for word in ("--connect", text)]
+
+    assert banks_of(pack(*options("k2.q=0", "saxpy.p=1", "saxpy.q=DDR1", "saxpy.s=0"),
+                         **inputs)) == [[2, 2, 3, 1, 3], [1, 1, 3, 1, 3]]
+    for pair in ("saxpy.p=0", "saxpy.q=1"), ("k2.p=0,1", "k2.q=1"), ("saxpy.s=0", "saxpy.s=1"):
+        assert_refused(try_pack(*options(*pair), **inputs),
+                       " and ".join(pair) + " connect one port differently")
 
 
 def test_xclbin():
@@ -145,9 +160,10 @@ def test_xclbin():
     assert column(made["kernels"], "name", "offset", "protocol", "irq") == [
         ("saxpy", 0x2000, 2, 0), ("saxpy", 0, 2, 0)]
     assert banks_of(made) == [[0, 1, 3], [0, 2, 1]]
+    assert pack(bitstream=xclbin(interface=AMD_UUID), xml=None) == made
     assert pack("--base", "0x1800000", bitstream=xclbin(base=0x1800000), xml=None) == made
     assert banks_of(pack("--connect", "saxpy.y=1", bitstream=xclbin(), xml=None)) == [
-        [0, 1, 2], [0, 2, 2]]
+        [0, 2, 2], [0, 2, 2]]
 
 
 def test_several_regions_and_technologies_at_once_or_merged():
@@ -185,6 +201,10 @@ def test_an_image_can_go_to_a_pipe():
     "no XML": ({"xml": None}, "needs kernel XML"),
     "no bitstream": ({"bitstream": xclbin(without=[0]), "xml": None}, "holds no bitstream"),
     "AWS": ({"bitstream": xclbin(bitstream=b"agfi-123"), "xml": None}, "AWS's agfi-123"),
+    "xclbin of another shell": (
+        {"bitstream": xclbin(interface=ALTERA_UUID), "xml": None},
+        f"expected interface UUID {AMD_UUID.hex()}, found {ALTERA_UUID.hex()}"),
+    "clearing": ({"bitstream": xclbin(clearing=bit()), "xml": None}, "has a clearing bitstream"),
     "no metadata": ({"bitstream": xclbin(without=[2]), "xml": None}, "does not give its arguments"),
     "no kernel": ({"xml": b"<project/>"}, "describes no kernel"),
     "hwh": ({"xml": b"<EDKSYSTEM/>"}, "k.xml is not kernel XML"),

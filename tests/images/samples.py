@@ -72,6 +72,12 @@ def test_sample_xml_is_read_and_packed(case):
         zip(names, [0x10, 0x1C, 0x28, 0x34], [8, 8, 8, 4], [3, 3, 3, 0]))
 
 
+def test_the_samples_shared_port_is_connected_as_one():
+    output_of(mfpga("pack", "--shell", put("shell", shell()), "--region", "0", put("in", bit()),
+                    sample("rtl_vadd_kernel.xml"), "--connect", "krnl_vadd_rtl.a=DDR1", "-o", "out"))
+    assert column(read_image("out")[0]["kernels"][0]["args"], "banks") == [2, 2, 2, 0]
+
+
 def test_other_samples():
     rbf = "spiOverJtag_ep4ce622.rbf.gz"
     assert info(sample(rbf))["bitstream_size"] == len(contents(rbf))

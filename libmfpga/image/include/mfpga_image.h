@@ -195,7 +195,8 @@ void mfpga_image_packer_free(struct mfpga_image_packer *packer);
  * mfpga_image_packer_connect() - Say where a port is wired, in the parts made later
  * @packer: The packer.
  * @connection: "KERNEL.ARGUMENT=BANK[,BANK]...". KERNEL may be an instance, and a bank
- *	is a name or a number. It overrides the metadata and earlier connections.
+ *	is a name or a number. It overrides the metadata for all arguments on that port.
+ *	An instance's overrides its kernel's; packing refuses any other contradiction.
  *
  * Return: 0 or a negative errno.
  */
