@@ -12,6 +12,7 @@ from .harness import *
 TXS = 1 << 48
 ON_BOARD, TO_BOARD, FROM_BOARD = 0x10000, 0x11000, 0x12000
 FEED, RESPONSE = 0x100, 0x200
+CHANNEL_RECORD = 7
 GO, OWNED, IRQ, ERROR_IRQS = 1 << 31, 1 << 30, 1 << 14, 0xFF0000
 STOP, RESET, STOP_ON_ERROR, IRQ_ENABLE = 1, 2, 4, 0x10
 BUSY, FULL, RESETTING, STOPPED_ON_ERROR = 1, 4, 0x40, 0x80
@@ -88,6 +89,23 @@ def test_any_bytes_go_to_the_board_across_it_and_back(spec):
         assert board.data[0x80004:0x80006 + len(data)] == b"\0" + data + b"\0"
         counters = board.set()
         assert {counters[name + "-bytes"] for name in ("h2c", "copy", "c2h")} == {len(data)}
+
+
+def test_without_a_response_port_only_the_fill_level_tells():
+    with Machine("altera:prefetcher=0:response-port=0") as board:
+        board.data[:4] = b"data"
+        # More than a response FIFO would hold.
+        for first in range(0, 300, 100):
+            board.write(TO_BOARD + 4, STOP, USER)
+            for i in range(first, first + 100):
+                push(board, destination=4 * i, length=4, control=GO | IRQ)
+            assert board.read(TO_BOARD + 8, USER) == 100 << 16 | 100
+            board.write(TO_BOARD + 4, IRQ_ENABLE, USER)
+            until(lambda: not board.read(TO_BOARD, USER) & BUSY)
+        assert [board.read(TO_BOARD + at, USER) for at in (8, 0x0C)] == [0, 0]
+        assert board.memory_bar()[:1200] == b"data" * 300 and board.read(0x40) == 1 << 7
+        assert [channel[32:48] for channel in board.records(CHANNEL_RECORD)] == [bytes(16)] * 3
+        forbids(board, lambda b: b.read(TO_BOARD + RESPONSE + 4, USER), "nothing")
 
 
 def test_a_peer_is_reached_through_txs():

@@ -5,11 +5,8 @@
  * Starting PoCL costs far more than a load. An OpenCL kernel keeps no state, so
  * its idle process is parked when the circuit goes, in case that comes back.
  */
-#include <err.h>
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -82,25 +79,6 @@ struct circuit_runner *circuit_runner_create(const struct circuit *circuit, unsi
 	return runner;
 }
 
-static void spawn(struct circuit_runner *runner)
-{
-	char *const argv[] = { "mfpga-emu", CIRCUIT_PROCESS_OPTION, NULL };
-	posix_spawn_file_actions_t actions;
-	int pair[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-		err(EXIT_FAILURE, "socketpair");
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, pair[1], CIRCUIT_SOCKET_FD);
-	posix_spawn_file_actions_adddup2(&actions, runner->ddr_fd, CIRCUIT_DDR_FD);
-	errno = posix_spawn(&runner->pid, "/proc/self/exe", &actions, NULL, argv, environ);
-	if (errno)
-		err(EXIT_FAILURE, "starting a kernel's process");
-	posix_spawn_file_actions_destroy(&actions);
-	close(pair[1]);
-	runner->socket = pair[0];
-}
-
 static void reap(struct circuit_runner *runner)
 {
 	pid_t pid;
@@ -138,7 +116,7 @@ bool circuit_runner_run(struct circuit_runner *runner, const uint32_t registers[
 	}
 	first = !runner->pid;
 	if (first)
-		spawn(runner);
+		runner->pid = spawn_self(CIRCUIT_PROCESS_OPTION, runner->ddr_fd, &runner->socket);
 	runner->running = true;
 	pthread_mutex_unlock(&lock);
 

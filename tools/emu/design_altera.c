@@ -62,8 +62,10 @@ static void add_msgdma(struct board *board, enum direction direction, unsigned i
 		record.kind = htole16(MFPGA_DESC_MSGDMA_PREFETCHER);
 	} else {
 		board_attach(board, &msgdma_descriptor_ops, dma, feed, NO_IRQ);
-		board_attach(board, &msgdma_response_ops, dma, response, NO_IRQ);
 		record.kind = htole16(MFPGA_DESC_MSGDMA);
+	}
+	if (!board->settings.prefetcher && board->settings.response_port) {
+		board_attach(board, &msgdma_response_ops, dma, response, NO_IRQ);
 		record.response = describe_window(response);
 	}
 	describe(&board->description, MFPGA_DESC_CHANNEL, &record);

@@ -149,7 +149,8 @@ static void respond(struct msgdma *dma, const struct msgdma_job *job, uint8_t er
 		prefetcher_respond(dma, job, error, irq);
 		return;
 	}
-	d->responses[(d->first_response + d->response_count++) % RESPONSE_DEPTH] = error;
+	if (dma->mover.board->settings.response_port)
+		d->responses[(d->first_response + d->response_count++) % RESPONSE_DEPTH] = error;
 	d->irq |= irq;
 }
 

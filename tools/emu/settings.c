@@ -101,6 +101,8 @@ static const struct setting table[] = {
 	  .kinds = BIT(KIND_ALTERA) },
 	{ "prefetcher", AT(prefetcher), "the mSGDMAs fetch their descriptors", .max = 1,
 	  .built_in = true, .kinds = BIT(KIND_ALTERA) },
+	{ "response-port", AT(response_port), "mSGDMAs without a prefetcher have one", .max = 1,
+	  .built_in = true, .kinds = BIT(KIND_ALTERA) },
 	{ "irq", AT(irq), "one MSI vector, or MSI-X", irq_words, .built_in = true,
 	  .kinds = WITH_XDMA },
 	{ "user-irq", AT(user_irq), "the kernels' interrupt lines", wiring_words,
@@ -167,6 +169,7 @@ static const struct settings defaults[KINDS] = {
 	[KIND_ALTERA] = {
 		.channels = 1,
 		.prefetcher = true,
+		.response_port = true,
 		.user_irq = USER_IRQ_SEPARATE,
 		.banks = 2,
 		.ddr = 16 * GIB,

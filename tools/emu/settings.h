@@ -46,6 +46,7 @@ struct settings {
 	uint64_t bar;
 	uint64_t subsystem;
 	uint64_t prefetcher;
+	uint64_t response_port;
 	uint64_t regions;
 	uint64_t loader;
 	uint64_t isolator;
