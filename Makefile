@@ -3,7 +3,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 LAB := tools/lab/mfpga-lab
 
-.PHONY: all programs module install demo check lint format bench soak clean
+.PHONY: all programs module install demo check lint format bench fuzz soak clean
 
 all: programs module
 
@@ -31,8 +31,10 @@ format:
 	@$(LAB) --no-guest -- tests/lint --format
 
 bench:
-	@$(LAB) --root $(if $(PEER_KO),--share '$(dir $(PEER_KO))') -- \
-		mfpga-bench $(if $(PEER_KO),-p '$(realpath $(PEER_KO))') $(BENCH) </dev/null
+	@PEER_KO='$(PEER_KO)' tools/bench/run $(BENCH)
+
+fuzz:
+	@tests/run fuzz
 
 soak:
 	@tests/run soak

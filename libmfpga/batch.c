@@ -114,8 +114,10 @@ static void refuse(struct job *job, int error)
 	struct mfpga_event *event = job->first;
 
 	job->error = error;
-	for (unsigned int i = 0; i < job->count; i++, event = TAILQ_NEXT(event, link))
+	for (unsigned int i = 0; i < job->count; i++, event = TAILQ_NEXT(event, link)) {
 		event->error = error;
+		failure_spoil(event);
+	}
 }
 
 void batch_cancel(struct lane *lane)
@@ -254,6 +256,9 @@ static void encode_job(struct job *job, struct drm_mfpga_job *out, char *space)
 	/* What it waited for has failed while it was kept here. */
 	if (event->error && !job->error)
 		refuse(job, event->error);
+	/* A step that clears its target must not restore it after its copy has failed. */
+	if (event->kind == COPY && event->whole && event->whole->error && !job->error)
+		refuse(job, -ECANCELED);
 	*out = (struct drm_mfpga_job){ event->lane->id, DRM_MFPGA_JOB_FAIL };
 	if (!job->error) {
 		encode_ops(job, out, space);

@@ -210,6 +210,36 @@ bool buffer_is_far(const struct mfpga_buffer *buffer)
 	return info.flags & DRM_MFPGA_BO_IS_PINNED && info.place == DRM_MFPGA_PLACE_HOST;
 }
 
+/* If the board takes no job, it has lost the buffer by itself. */
+static void lose_handle(const struct site *site, uint32_t handle)
+{
+	struct drm_mfpga_queue_create queue = { .flags = DRM_MFPGA_QUEUE_LONG_RUNNING };
+	const struct drm_mfpga_loss op = { handle };
+	struct drm_mfpga_job job = { 0, DRM_MFPGA_JOB_FAIL, DRM_MFPGA_ARRAY(&op, 1) };
+
+	if (board_ioctl(site->board, QUEUE_CREATE, &queue))
+		return;
+	job.queue = queue.id;
+	drmIoctl(site->board->fd, DRM_IOCTL_MFPGA_SUBMIT,
+		 &(struct drm_mfpga_submit){ DRM_MFPGA_ARRAY(&job, 1) });
+	drmIoctl(site->board->fd, DRM_IOCTL_MFPGA_QUEUE_DESTROY,
+		 &(struct drm_mfpga_queue_id){ queue.id });
+}
+
+/* Makes reads fail until all of it is written. Of a dma-buf, other processes must hear too. */
+void buffer_lose(struct mfpga_buffer *buffer)
+{
+	const struct import *import = LIST_FIRST(&buffer->imports);
+
+	buffer->doubtful = true;
+	if (!buffer_is_shared(buffer))
+		buffer->lost = true;
+	else if (buffer->home)
+		lose_handle(buffer->home, buffer->handles[buffer->home->index]);
+	else if (import)
+		lose_handle(import->user, import->handle);
+}
+
 static bool has_only_copy(const struct mfpga_buffer *buffer, const struct site *site)
 {
 	for (uint64_t at = 0, size; at < buffer->size; at += size) {
@@ -227,10 +257,11 @@ static bool has_only_copy(const struct mfpga_buffer *buffer, const struct site *
  */
 void buffer_recover(struct mfpga_buffer *buffer, bool overwritten)
 {
-	if (!buffer->doubtful || buffer->active || !LIST_EMPTY(&buffer->arrivals) ||
-	    buffer_is_shared(buffer))
+	if (!buffer->doubtful || buffer_is_shared(buffer))
 		return;
 	buffer->lost &= !overwritten;
+	if (buffer->active || !LIST_EMPTY(&buffer->arrivals))
+		return;
 	buffer->doubtful = buffer->lost;
 
 	for (unsigned int i = 0; i < buffer->context->site_count; i++) {
@@ -250,10 +281,8 @@ void buffer_recover(struct mfpga_buffer *buffer, bool overwritten)
 
 void buffer_set_valid(struct mfpga_buffer *buffer, uint64_t offset, uint64_t size, uint64_t sites)
 {
-	if (buffer->context->site_count == 1 || ranges_set(&buffer->valid, offset, size, sites))
-		return;
-	buffer->doubtful = true;
-	buffer->lost = true;
+	if (buffer->context->site_count > 1 && !ranges_set(&buffer->valid, offset, size, sites))
+		buffer_lose(buffer);
 }
 
 /* The site does not have these bytes after all. */

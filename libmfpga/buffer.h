@@ -60,6 +60,8 @@ struct access {
 	/* The bytes must be at the command's site before it runs. */
 	bool reads;
 	bool writes;
+	/* If the command fails, the bytes are wrong even where no job has failed to write them. */
+	bool fragile;
 };
 
 struct mfpga_buffer *buffer_create(struct mfpga_context *context, uint64_t size, uint32_t flags);
@@ -73,6 +75,7 @@ void buffer_close_handles(struct mfpga_buffer *buffer, uint64_t sites);
 struct drm_mfpga_bo_info buffer_info(const struct mfpga_buffer *buffer, const struct site *site);
 bool buffer_is_lost_at(const struct mfpga_buffer *buffer, const struct site *site);
 bool buffer_is_far(const struct mfpga_buffer *buffer);
+void buffer_lose(struct mfpga_buffer *buffer);
 void buffer_recover(struct mfpga_buffer *buffer, bool overwritten);
 void buffer_set_valid(struct mfpga_buffer *buffer, uint64_t offset, uint64_t size, uint64_t sites);
 void buffer_withdraw(const struct access *part, const struct site *site);

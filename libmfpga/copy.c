@@ -110,6 +110,8 @@ static struct mfpga_event *new_part(struct mfpga_event *command, bool waits_as_c
 
 	if (!part)
 		return NULL;
+	if (command->kind == COPY)
+		command->accesses[1].fragile = true;
 	part->site = command->site;
 	part->active = true;
 	queue_insert_part(command, part);

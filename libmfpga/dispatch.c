@@ -59,11 +59,15 @@ static int activate(struct mfpga_event *event)
 		if (ret)
 			return ret;
 	}
-	for (const struct access *access = event->accesses; access < end; access++) {
+	for (struct access *access = event->accesses; access < end; access++) {
+		struct access part = *access;
+
 		access->buffer->active++;
-		if (access->writes)
-			buffer_set_valid(access->buffer, access->offset, access->size,
-					 site_bit(event->site));
+		if (!access->writes || event->context->site_count == 1)
+			continue;
+		access->fragile = buffer_find_missing(event->site, &part);
+		buffer_set_valid(access->buffer, access->offset, access->size,
+				 site_bit(event->site));
 	}
 	event->active = true;
 	return 0;
@@ -104,8 +108,10 @@ static void dispatch(struct mfpga_event *event)
 
 	if (!ret)
 		return;
-	if (ret != -EAGAIN)
+	if (ret != -EAGAIN) {
 		event->error = ret;
+		failure_spoil(event);
+	}
 	if (!event->error || event->parts)
 		graph_set_state(event, PARKED);
 	else

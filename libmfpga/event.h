@@ -155,6 +155,7 @@ void graph_fail(struct mfpga_event *event, int error);
 void graph_end(struct mfpga_event *event, int error);
 
 void failure_note(struct mfpga_event *event, int error, const struct site *site);
+void failure_spoil(struct mfpga_event *event);
 void failure_settle(struct mfpga_event *event);
 
 int stand_in_append(struct mfpga_queue *queue, struct mfpga_event **event,

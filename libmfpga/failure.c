@@ -26,6 +26,21 @@ void failure_note(struct mfpga_event *event, int error, const struct site *site)
 	event->culprit = error == -ECANCELED ? NULL : site;
 }
 
+/*
+ * A command is going to fail. The driver loses only what a failed job writes, and the
+ * rest cannot wait until the command ends, since other processes may look sooner.
+ */
+void failure_spoil(struct mfpga_event *event)
+{
+	for (; event; event = event->whole) {
+		for (unsigned int i = 0; i < event->access_count; i++) {
+			if (event->accesses[i].fragile)
+				buffer_lose(event->accesses[i].buffer);
+			event->accesses[i].fragile = false;
+		}
+	}
+}
+
 static void describe(struct mfpga_event *event)
 {
 	static const char *const names[] = {

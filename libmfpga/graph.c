@@ -202,8 +202,10 @@ void graph_end(struct mfpga_event *event, int error)
 	struct edge *edge;
 
 	event->error = event->error ?: error;
-	if (event->error)
+	if (event->error) {
+		failure_spoil(event);
 		failure_settle(event);
+	}
 	if (event->times[MFPGA_TIME_QUEUED] && !event->times[MFPGA_TIME_ENDED])
 		event->times[MFPGA_TIME_ENDED] = now_ns();
 	graph_set_state(event, ENDED);

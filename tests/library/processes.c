@@ -321,6 +321,8 @@ static void set_up_common(void)
 
 static void three_processes_match_the_model(void **state)
 {
+	struct lab_counters before, moved;
+
 	steps = MAX(lab_setting("MFPGA_STEPS", 360), 1);
 	seed = lab_setting("MFPGA_SEED", 1);
 	alarm(600 + steps);
@@ -332,6 +334,7 @@ static void three_processes_match_the_model(void **state)
 	}
 
 	set_up_common();
+	before = lab_counters(NO_BAR);
 	for (me = 0; me < PROCESSES; me++)
 		start_process(run_process, NULL);
 	/* After a failure, the others end with this process. */
@@ -339,6 +342,12 @@ static void three_processes_match_the_model(void **state)
 		must(wait(&status) > 0);
 		assert_int_equal(status, 0);
 	}
+
+	/* Half of the private buffers at least have had to leave DDR. */
+	moved = lab_counters_since(NO_BAR, &before);
+	assert_true(moved.c2h_bytes >= PRIVATE_SIZE * PRIVATES * PROCESSES / 2);
+	assert_int_equal(moved.peer_bytes > 0,
+			 route_of(&(struct pair){ LARGE_BAR, NO_BAR }) == MFPGA_ROUTE_PEER);
 }
 
 int main(void)

@@ -330,6 +330,62 @@ static void a_removal_fails_the_copy_and_the_other_board_carries_on(void **state
 	interrupt_each_end(true);
 }
 
+static void remove_board(unsigned int board)
+{
+	become_root(true);
+	lab_unbind(board);
+	assert_true(lab_bind(board));
+	become_root(false);
+}
+
+static void a_refused_copy_does_not_leave_its_target_as_zeros(void **state)
+{
+	char *data = random_bytes(8, MIB), byte;
+	struct mfpga_buffer *from = buffer_on(SMALL_BAR, data, MIB),
+			    *to = buffer_on(NO_BAR, data, MIB);
+
+	remove_board(SMALL_BAR);
+	ok(mfpga_enqueue_copy(queues[OTHER_NO_BAR], to, 0, from, 0, MIB, NULL, NULL));
+	refused(ENODEV, lab_slot(SMALL_BAR), mfpga_queue_finish(queues[OTHER_NO_BAR]));
+	refused(ENODATA, "lost", mfpga_read(queues[NO_BAR], to, 0, &byte, 1));
+	ok(mfpga_write(queues[NO_BAR], to, 0, data, MIB));
+	assert_holds(queues[LARGE_BAR], to, 0, data, MIB);
+}
+
+/* The first copy has half of its source, and the second starts by clearing its target. */
+static void a_copy_from_a_removed_board_leaves_a_shared_target_lost(void **state)
+{
+	char *data = random_bytes(9, MIB), byte;
+	struct mfpga_buffer *from = buffer_on(LARGE_BAR, data, MIB),
+			    *to = buffer_on(NO_BAR, data, MIB);
+
+	close(export(to, NO_BAR));
+	ok(mfpga_write(queues[SMALL_BAR], from, MIB / 2, data, MIB / 2));
+	copy_all(queues[NO_BAR], to, from);
+	remove_board(SMALL_BAR);
+	for (int attempt = 0; attempt < 2; attempt++) {
+		ok(mfpga_enqueue_copy(queues[NO_BAR], to, 0, from, 0, MIB, NULL, NULL));
+		refused(ENODEV, lab_slot(SMALL_BAR), mfpga_queue_finish(queues[NO_BAR]));
+		refused(ENODATA, "lost", mfpga_read(queues[NO_BAR], to, 0, &byte, 1));
+	}
+}
+
+static void a_finished_read_keeps_its_bytes_when_the_board_goes(void **state)
+{
+	struct mfpga_buffer *buffer = buffer_on(NO_BAR, "word", 5);
+	struct traffic before = traffic_so_far();
+	char found[5] = "";
+	int ret;
+
+	ok(mfpga_enqueue_read(queues[NO_BAR], buffer, 0, found, 5, NULL, NULL));
+	mfpga_queue_flush(queues[NO_BAR]);
+	while (traffic_so_far().host == before.host)
+		;
+	remove_board(NO_BAR);
+	ret = mfpga_queue_finish(queues[NO_BAR]);
+	assert_true(ret == -ENODEV || (!ret && !strcmp(found, "word")));
+}
+
 static void a_failed_fetch_loses_nothing(void **state)
 {
 	uint32_t *words = random_bytes(6, 4 * KIB);
@@ -360,6 +416,9 @@ int main(void)
 		TEST(more_chunks_than_a_lane_holds_go_to_and_fro),
 		TEST(a_failed_copy_loses_its_target_until_it_is_repeated),
 		TEST(a_failed_fetch_loses_nothing),
+		TEST(a_refused_copy_does_not_leave_its_target_as_zeros),
+		TEST(a_copy_from_a_removed_board_leaves_a_shared_target_lost),
+		TEST(a_finished_read_keeps_its_bytes_when_the_board_goes),
 		TEST(a_reset_fails_the_copy_and_the_board_returns),
 		TEST(a_removal_fails_the_copy_and_the_other_board_carries_on),
 	};
