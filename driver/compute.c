@@ -59,10 +59,10 @@ struct mfpga_kernel *mfpga_compute_kernel(struct mfpga_engine *engine)
 	return to_compute(engine)->kernel;
 }
 
-/* A kernel that cannot mask its interrupt has it masked further up. */
+/* A kernel that cannot mask its interrupt, or cannot be trusted to, has it masked further up. */
 static void update_listening(struct mfpga_compute *compute, bool armed)
 {
-	bool listening = compute->kernel && (compute->kernel->ops->set_irq || armed);
+	bool listening = armed || (!compute->region && compute->kernel->ops->set_irq);
 
 	if (compute->listening != listening)
 		mfpga_irq_listen(compute->engine.sched->mdev, compute->irq, listening);
@@ -210,6 +210,7 @@ static void begin_job(struct mfpga_compute *compute, struct mfpga_job *job)
 		return;
 	mfpga_engine_set_irq(engine, false);
 	set_kernel(compute, NULL);
+	job->untimed = job->queue->long_running;
 	queue_work(engine->sched->mdev->load_wq, &compute->load);
 }
 
@@ -218,11 +219,15 @@ static void compute_load(struct work_struct *work)
 	struct mfpga_compute *compute = container_of(work, struct mfpga_compute, load);
 	struct mfpga_sched *sched = compute->engine.sched;
 	bool cookie = dma_fence_begin_signalling();
-	int ret = mfpga_region_load(compute->region, compute->job);
+	struct mfpga_job *job = compute->job;
+	int ret = mfpga_region_load(compute->region, job);
 
 	scoped_guard(spinlock_irqsave, &sched->lock) {
 		if (ret)
-			mfpga_job_fail(compute->job, ret);
+			mfpga_job_fail(job, ret);
+		if (job->untimed && job->launches)
+			job->started_at = ktime_get();
+		job->untimed = false;
 		compute->loading = false;
 	}
 	mfpga_sched_expedite(sched);
@@ -403,13 +408,14 @@ static const struct mfpga_engine_ops compute_ops = {
 };
 
 static struct mfpga_compute *add_engine(struct mfpga_device *mdev, unsigned int type, u16 irq,
-					struct mfpga_kernel *kernel)
+					struct mfpga_kernel *kernel, struct mfpga_region *region)
 {
 	struct mfpga_compute *compute = drmm_kzalloc(&mdev->drm, sizeof(*compute), GFP_KERNEL);
 
 	if (!compute)
 		return NULL;
 	compute->irq = irq;
+	compute->region = region;
 	compute->engine.vector = mfpga_irq_vector(mdev, irq);
 	compute->engine.unstoppable = kernel && kernel->info->reset == MFPGA_DESC_RESET_NONE;
 	INIT_WORK(&compute->load, compute_load);
@@ -423,11 +429,10 @@ static struct mfpga_compute *add_engine(struct mfpga_device *mdev, unsigned int 
 int mfpga_compute_add_region(struct mfpga_device *mdev, struct mfpga_region *region)
 {
 	struct mfpga_compute *compute =
-		add_engine(mdev, DRM_MFPGA_ENGINE_REGION, region->info->irq, NULL);
+		add_engine(mdev, DRM_MFPGA_ENGINE_REGION, region->info->irq, NULL, region);
 
 	if (!compute)
 		return -ENOMEM;
-	compute->region = region;
 	region->engine = &compute->engine;
 	return 0;
 }
@@ -447,7 +452,7 @@ static int add_fixed_kernel(struct mfpga_device *mdev, const struct mfpga_kernel
 	kernel = mfpga_kernel_create(info, regs);
 	if (!kernel || drmm_add_action_or_reset(&mdev->drm, free_kernel, kernel))
 		return -ENOMEM;
-	return add_engine(mdev, DRM_MFPGA_ENGINE_COMPUTE, info->irq, kernel) ? 0 : -ENOMEM;
+	return add_engine(mdev, DRM_MFPGA_ENGINE_COMPUTE, info->irq, kernel, NULL) ? 0 : -ENOMEM;
 }
 
 int mfpga_compute_init(struct mfpga_device *mdev)

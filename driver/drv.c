@@ -31,6 +31,8 @@ static void fill_info(struct mfpga_device *mdev, struct drm_mfpga_info *info)
 		info->flags |= DRM_MFPGA_INFO_HUNG;
 	if (READ_ONCE(mdev->allow_raw_images))
 		info->flags |= DRM_MFPGA_INFO_RAW_IMAGES;
+	if (mdev->loader && READ_ONCE(mdev->loader->unchecked))
+		info->flags |= DRM_MFPGA_INFO_LOADS_UNCHECKED;
 	if (error && error != -ECONNRESET)
 		info->flags |= DRM_MFPGA_INFO_FAILED;
 	if (mdev->bridge.polled)

@@ -39,9 +39,9 @@ static int await_end(struct mfpga_job *job, const struct mfpga_job *load)
 	return job->error;
 }
 
-/* Moves the start of @host to or from the data port, for a load, and waits. */
+/* Moves part of @host to or from the data port, for a load, and waits. */
 int mfpga_feed(const struct mfpga_job *load, unsigned int direction, struct mfpga_hostmem *host,
-	       u64 size)
+	       u64 offset, u64 size)
 {
 	struct mfpga_sched *sched = load->queue->engine->sched;
 	const struct mfpga_loader_info *port = &sched->mdev->desc.loader;
@@ -55,6 +55,7 @@ int mfpga_feed(const struct mfpga_job *load, unsigned int direction, struct mfpg
 	}
 	job->spans[0] = (struct mfpga_span){
 		.far = host,
+		.far_offset = offset,
 		.card = port->data_address,
 		.port_size = port->data_size,
 		.size = size,

@@ -11,6 +11,6 @@ struct mfpga_job;
 int mfpga_feed_init(struct mfpga_device *mdev);
 int mfpga_feed_check(const struct mfpga_job *load);
 int mfpga_feed(const struct mfpga_job *load, unsigned int direction, struct mfpga_hostmem *host,
-	       u64 size);
+	       u64 offset, u64 size);
 
 #endif

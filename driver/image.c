@@ -11,6 +11,7 @@
  * administrator has installed is open to all, and is read by the firmware loader so
  * that the caller never has a hand on it.
  */
+#include <linux/crc32.h>
 #include <linux/ctype.h>
 #include <linux/firmware.h>
 #include <linux/security.h>
@@ -87,9 +88,10 @@ static int read_description(struct mfpga_image *image, struct iov_iter *from, ch
 		       -EFAULT;
 }
 
-static int read_bitstream(struct mfpga_image *image, struct iov_iter *from, size_t size,
-			  char *problem)
+static int read_bitstream(struct mfpga_image *image, struct iov_iter *from,
+			  const struct mfpga_desc_image *record, char *problem)
 {
+	const size_t size = le32_to_cpu(record->bitstream_size);
 	struct mfpga_loader *loader = image->mdev->loader;
 	struct mfpga_bitstream *bitstream = &image->bitstream;
 
@@ -102,6 +104,10 @@ static int read_bitstream(struct mfpga_image *image, struct iov_iter *from, size
 		return -ENOMEM;
 	if (!copy_from_iter_full(bitstream->words, size, from))
 		return -EFAULT;
+	/* Nobody has checked an installed file since it was written. */
+	if (!user_backed_iter(from) &&
+	    le32_to_cpu(record->bitstream_crc) != ~crc32_le(~0, (u8 *)bitstream->words, size))
+		return refuse(problem, -EINVAL, "the bitstream has the wrong checksum");
 	return loader->ops->prepare(loader, bitstream, problem);
 }
 
@@ -115,7 +121,7 @@ static int read_image(struct mfpga_image *image, struct iov_iter *from, char *pr
 	if (ret)
 		return ret;
 	image->region = le32_to_cpu(record->region);
-	return read_bitstream(image, from, le32_to_cpu(record->bitstream_size), problem);
+	return read_bitstream(image, from, record, problem);
 }
 
 static int read_raw(struct mfpga_image *image, const struct drm_mfpga_image_create *args,

@@ -123,6 +123,7 @@ struct mfpga_dep {
  * @callback_fence: That fence, or NULL.
  * @ready: Nothing stands in its way, or it is to end without waiting any more.
  * @holds: Its buffers cannot be evicted.
+ * @untimed: Its queue's time limit does not apply for now.
  * @started_at: When the hardware first got it, or 0.
  * @next_op: The first operation that the hardware has not been given whole.
  * @op_done: Bytes of that operation that it has.
@@ -167,6 +168,7 @@ struct mfpga_job {
 	struct dma_fence *callback_fence;
 	bool ready;
 	bool holds;
+	bool untimed;
 	ktime_t started_at;
 	unsigned int next_op;
 	u64 op_done;

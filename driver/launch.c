@@ -75,7 +75,7 @@ static int parse_grid(struct mfpga_file *file, struct mfpga_launch *launch,
 		if (op->groups[i] > 1 && !launch->kernel->info->one_group)
 			return reject(file, -EINVAL, "the kernel does not run one group per start");
 		launch->groups[i] = op->groups[i] ?: 1;
-		launch->group_size[i] = op->group_size[i];
+		launch->group_size[i] = op->group_size[i] ?: 1;
 	}
 	return 0;
 }

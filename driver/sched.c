@@ -339,7 +339,7 @@ static void engine_supervise(struct mfpga_engine *engine)
 		sched_pass_unattended(sched, false);
 
 		list_for_each_entry(job, &engine->running, engine_node)
-			if (job->queue->timeout &&
+			if (job->queue->timeout && !job->untimed &&
 			    sched->now - job->started_at > job->queue->timeout)
 				mfpga_job_fail(job, -ETIMEDOUT);
 	}

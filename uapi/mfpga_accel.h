@@ -182,6 +182,8 @@ enum drm_mfpga_query_type {
 #define DRM_MFPGA_INFO_DMA_RESTARTS (1 << 5)
 /* The administrator lets any user load any image on this board. */
 #define DRM_MFPGA_INFO_RAW_IMAGES (1 << 6)
+/* Its configuration port has turned out not to tell whether a load succeeded. */
+#define DRM_MFPGA_INFO_LOADS_UNCHECKED (1 << 7)
 
 /**
  * struct drm_mfpga_info - A board's engines and state
@@ -455,7 +457,8 @@ struct drm_mfpga_image_destroy {
  * @engine_index: Which engine of that type.
  * @flags: DRM_MFPGA_QUEUE_* flags.
  * @timeout_ms: How long each job may run. 0 means no limit on a long-running
- *	queue, and otherwise the maximum, %DRM_MFPGA_FENCED_TIMEOUT_MS.
+ *	queue, and otherwise the maximum, %DRM_MFPGA_FENCED_TIMEOUT_MS. Loading a
+ *	region counts only on a fenced queue.
  * @eventfd: Signalled as %DRM_MFPGA_WAIT_NOTIFY asks.
  * @id: Returns the queue.
  * @status_offset: Returns the offset at which to mmap() one page, read-only, to

@@ -475,7 +475,7 @@ struct mfpga_desc_region {
  * @idcode: The FPGA's, from the bitstream where that has one.
  * @region: The region's number.
  * @bitstream_size: Bytes after the description.
- * @bitstream_crc: Their CRC-32, which the reader of an image file checks.
+ * @bitstream_crc: Their CRC-32, which the driver checks if the image is installed.
  * @name: The image's name.
  */
 struct mfpga_desc_image {

@@ -4,8 +4,8 @@
  * writes, or the HBICAP (PG349), which is fed by DMA. Either only says that it has
  * passed the words on. Whether the device took them is in its STAT register.
  */
+#include <linux/bitfield.h>
 #include <linux/io.h>
-#include <linux/iopoll.h>
 
 #include <drm/drm_managed.h>
 
@@ -32,6 +32,11 @@
 #define PACKET_NOOP 0x20000000
 #define PACKET_READ(reg) (0x28000001 | (reg) << 13)
 #define PACKET_WRITE(reg) (0x30000001 | (reg) << 13)
+#define PACKET_KIND GENMASK(31, 27)
+#define PACKET_SHORT_WRITE 0x06
+#define PACKET_SHORT_COUNT GENMASK(10, 0)
+#define PACKET_LONG_WRITE 0x0a
+#define PACKET_LONG_COUNT GENMASK(26, 0)
 #define DEVICE_COMMAND 4
 #define DEVICE_COMMAND_DESYNC 13
 #define DEVICE_STAT 7
@@ -60,7 +65,7 @@ static struct icap *to_icap(struct mfpga_loader *loader)
 	return container_of(loader, struct icap, base);
 }
 
-/* All of these bits clear themselves. */
+/* The bit clears itself. */
 static int command(struct icap *icap, u32 bit)
 {
 	writel(bit, icap->regs + ICAP_CONTROL);
@@ -92,14 +97,14 @@ static int send_by_writes(struct icap *icap, const __le32 *words, size_t count,
 	return ret;
 }
 
-static int send(struct icap *icap, const struct mfpga_bitstream *stream,
+static int send(struct icap *icap, const struct mfpga_bitstream *stream, size_t first, size_t count,
 		const struct mfpga_job *job)
 {
 	if (!icap->scratch)
-		return send_by_writes(icap, stream->words, stream->count, job);
+		return send_by_writes(icap, stream->words + first, count, job);
 
-	writel(stream->count, icap->regs + ICAP_SIZE);
-	return mfpga_feed(job, MFPGA_DESC_TO_BOARD, stream->host, stream->count * sizeof(u32)) ?:
+	writel(count, icap->regs + ICAP_SIZE);
+	return mfpga_feed(job, MFPGA_DESC_TO_BOARD, stream->host, first * sizeof(u32), count * sizeof(u32)) ?:
 		       await_done(icap);
 }
 
@@ -112,7 +117,7 @@ static int send_packets(struct icap *icap, const u32 *packets, size_t count,
 
 	for (size_t i = 0; i < count; i++)
 		stream.words[i] = cpu_to_le32(packets[i]);
-	return send(icap, &stream, job);
+	return send(icap, &stream, 0, count, job);
 }
 
 static int receive(struct icap *icap, u32 *word, const struct mfpga_job *job)
@@ -127,7 +132,7 @@ static int receive(struct icap *icap, u32 *word, const struct mfpga_job *job)
 		*word = readl(icap->regs + ICAP_READ_FIFO);
 		return 0;
 	}
-	ret = mfpga_feed(job, MFPGA_DESC_FROM_BOARD, icap->scratch, sizeof(*word));
+	ret = mfpga_feed(job, MFPGA_DESC_FROM_BOARD, icap->scratch, 0, sizeof(*word));
 	*word = le32_to_cpup(icap->scratch->cpu);
 	return ret ?: await_done(icap);
 }
@@ -156,7 +161,9 @@ static int check_device(struct icap *icap, const struct mfpga_job *job)
 	if (ret)
 		return ret;
 	if (icap->scratch && !(idcode & 1)) {
-		drm_warn_once(&mdev->drm, "the HBICAP cannot be read, so loads go unchecked\n");
+		if (!icap->base.unchecked)
+			drm_warn(&mdev->drm, "the HBICAP cannot be read, so loads go unchecked\n");
+		WRITE_ONCE(icap->base.unchecked, true);
 		return 0;
 	}
 	if (!(stat & (DEVICE_STAT_CRC_ERROR | DEVICE_STAT_ID_ERROR)))
@@ -166,16 +173,47 @@ static int check_device(struct icap *icap, const struct mfpga_job *job)
 	return -EBADMSG;
 }
 
-/* Only an abort takes the device out of the packet that an earlier load broke off in. */
+/* Returns where the run of packets after the one at @at has its sync word, or the end. */
+static size_t find_next_run(const struct mfpga_bitstream *stream, size_t at)
+{
+	bool synced = false, over = false;
+
+	for (; at < stream->count; at++) {
+		u32 word = le32_to_cpu(stream->words[at]);
+
+		if (!synced) {
+			synced = word == PACKET_SYNC;
+			if (synced && over)
+				return at;
+		} else if (word == PACKET_WRITE(DEVICE_COMMAND) && at + 1 < stream->count) {
+			over = le32_to_cpu(stream->words[++at]) == DEVICE_COMMAND_DESYNC;
+			synced = !over;
+		} else if (FIELD_GET(PACKET_KIND, word) == PACKET_SHORT_WRITE) {
+			at += word & PACKET_SHORT_COUNT;
+		} else if (FIELD_GET(PACKET_KIND, word) == PACKET_LONG_WRITE) {
+			at += word & PACKET_LONG_COUNT;
+		}
+	}
+	return stream->count;
+}
+
 static int icap_load(struct mfpga_loader *loader, const struct mfpga_bitstream *stream,
 		     const struct mfpga_job *job)
 {
 	struct icap *icap = to_icap(loader);
 	int ret;
 
-	ret = command(icap, ICAP_CONTROL_ABORT) ?: command(icap, ICAP_CONTROL_RESET);
-	ret = ret ?: send(icap, stream, job);
-	return ret ?: check_device(icap, job);
+	/* Only an abort takes the device out of the packet that an earlier load broke off in. */
+	ret = command(icap, ICAP_CONTROL_ABORT);
+	writel(ICAP_CONTROL_RESET, icap->regs + ICAP_CONTROL);
+	writel(0, icap->regs + ICAP_CONTROL);
+
+	/* A bitstream may have several runs, and each starts by clearing the errors of the last. */
+	for (size_t at = 0, end; !ret && at < stream->count; at = end) {
+		end = find_next_run(stream, at);
+		ret = send(icap, stream, at, end - at, job) ?: check_device(icap, job);
+	}
+	return ret;
 }
 
 /* A file's words are big-endian, and both ports take their values. */

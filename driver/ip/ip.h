@@ -178,8 +178,14 @@ struct mfpga_loader_ops {
 		    const struct mfpga_job *job);
 };
 
+/**
+ * struct mfpga_loader - A configuration port
+ * @ops: Its operations.
+ * @unchecked: It has turned out not to tell whether a load succeeded.
+ */
 struct mfpga_loader {
 	const struct mfpga_loader_ops *ops;
+	bool unchecked;
 };
 
 /**

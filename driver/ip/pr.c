@@ -6,7 +6,6 @@
 #include <drm/drm_managed.h>
 
 #include "device.h"
-#include "feed.h"
 
 #define PR_DATA 0x00
 #define PR_CONTROL 0x04
@@ -18,28 +17,32 @@
 #define RBF_ID_WORD 71
 
 #define CHUNK_WORDS 1024UL
+#define STEP_US 200
 #define TIMEOUT_US USEC_PER_SEC
+#define BUSY_TIMEOUT_US (5 * USEC_PER_SEC)
 
 /**
  * struct pr_family - What a status field means
  * @shift: Where it is in the control register.
+ * @busy: Mask of its values while it cannot be started.
  * @in_progress: Its value while the controller takes data.
  * @success: Its value after a load.
  * @errors: Mask of its values after a failed one.
  */
 struct pr_family {
 	unsigned int shift;
+	u32 busy;
 	u32 in_progress;
 	u32 success;
 	u32 errors;
 };
 
-static const struct pr_family arria10 = { 2, 4, 5, BIT(1) | BIT(2) | BIT(3) };
-static const struct pr_family stratix10 = { 1, 2, 3, BIT(4) };
+static const struct pr_family arria10 = { 2, 0, 4, 5, BIT(1) | BIT(2) | BIT(3) };
+static const struct pr_family stratix10 = { 1, BIT(1), 2, 3, BIT(4) };
 
 struct pr {
 	struct mfpga_loader base;
-	struct device *dev;
+	struct mfpga_device *mdev;
 	void __iomem *regs;
 	const struct pr_family *family;
 	u32 id;
@@ -50,36 +53,48 @@ static struct pr *to_pr(struct mfpga_loader *loader)
 	return container_of(loader, struct pr, base);
 }
 
-/* Start clears itself once the status of the last load is gone. */
-static int await_status(struct pr *pr, u32 wanted)
+static u32 status_of(const struct pr *pr, u32 control)
 {
-	const struct pr_family *family = pr->family;
-	u32 control, status;
-
-	readl_poll_timeout(pr->regs + PR_CONTROL, control,
-			   !(control & PR_CONTROL_START) &&
-				   BIT(control >> family->shift & PR_STATUS_BITS) &
-					   (BIT(wanted) | family->errors),
-			   200, TIMEOUT_US);
-	status = control >> family->shift & PR_STATUS_BITS;
-	if (status == wanted)
-		return 0;
-	dev_err_ratelimited(pr->dev, "a load failed with status %u\n", status);
-	return BIT(status) & family->errors ? -EBADMSG : -EIO;
+	return control >> pr->family->shift & PR_STATUS_BITS;
 }
 
+/* Start clears itself once the status of the last load is gone. */
+static u32 await_any(struct pr *pr, u32 statuses, u64 timeout_us)
+{
+	u32 control;
+
+	readl_poll_timeout(pr->regs + PR_CONTROL, control,
+			   !(control & PR_CONTROL_START) && BIT(status_of(pr, control)) & statuses,
+			   STEP_US, timeout_us);
+	return status_of(pr, control);
+}
+
+static int await_status(struct pr *pr, u32 wanted)
+{
+	u32 status = await_any(pr, BIT(wanted) | pr->family->errors, TIMEOUT_US);
+
+	if (status == wanted)
+		return 0;
+	dev_err_ratelimited(pr->mdev->drm.dev, "a load failed with status %u\n", status);
+	return BIT(status) & pr->family->errors ? -EBADMSG : -EIO;
+}
+
+/* The controller has no abort, so a load that has begun goes on unless the board stops. */
 static int pr_load(struct mfpga_loader *loader, const struct mfpga_bitstream *stream,
 		   const struct mfpga_job *job)
 {
 	struct pr *pr = to_pr(loader);
 	int ret;
 
+	if (BIT(await_any(pr, ~pr->family->busy, BUSY_TIMEOUT_US)) & pr->family->busy)
+		return -EIO;
 	writel(PR_CONTROL_START, pr->regs + PR_CONTROL);
 	ret = await_status(pr, pr->family->in_progress);
 	for (size_t at = 0; !ret && at < stream->count; at += CHUNK_WORDS) {
 		iowrite32_rep(pr->regs + PR_DATA, stream->words + at,
 			      min(stream->count - at, CHUNK_WORDS));
-		ret = mfpga_feed_check(job);
+		cond_resched();
+		ret = READ_ONCE(pr->mdev->sched.error);
 	}
 	return ret ?: await_status(pr, pr->family->success);
 }
@@ -108,7 +123,7 @@ struct mfpga_loader *mfpga_pr_probe(struct mfpga_device *mdev)
 	if (!pr)
 		return ERR_PTR(-ENOMEM);
 	pr->base.ops = &pr_ops;
-	pr->dev = mdev->drm.dev;
+	pr->mdev = mdev;
 	pr->regs = mfpga_device_map(mdev, &mdev->desc.loader.window);
 	if (IS_ERR(pr->regs))
 		return ERR_CAST(pr->regs);

@@ -205,6 +205,17 @@ TEST_F(image, a_user_may_load_only_what_is_installed_unless_the_board_allows_mor
 	EXPECT_EQ(0, try_part(self->fd, &self->good, NULL));
 }
 
+TEST_F(image, an_installed_file_that_was_damaged_is_refused)
+{
+	uint32_t handle;
+
+	run("cd /lib/firmware && mkdir -p mfpga/images && rm -rf mfpga/images/damaged");
+	run("cp -r " FIRMWARE "/mfpga/images/accumulate /lib/firmware/mfpga/images/damaged");
+	EXPECT_EQ(0, try_installed(self->fd, "damaged", 1, &handle));
+	run("for part in /lib/firmware/mfpga/images/damaged/*; do echo damage | dd of=$part bs=1 seek=4000 conv=notrunc status=none; done");
+	EXPECT_EQ(-EINVAL, try_installed(self->fd, "damaged", 1, &handle));
+}
+
 TEST_F(image, a_name_stays_within_the_store)
 {
 	char too_long[MFPGA_DESC_NAME_SIZE + 1] = "";

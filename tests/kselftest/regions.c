@@ -168,7 +168,8 @@ TEST_F(regions, a_reset_empties_them)
 /* Starts a load that takes long on any loader, with another waiting for the port behind it. */
 static void start_long_loads(const struct queue *queues, unsigned int board, uint32_t second)
 {
-	uint32_t image = open_image(queues->fd, board, "accumulate_4m", 0);
+	const char *name = is_altera(board) ? "accumulate_256k" : "accumulate_4m";
+	uint32_t image = open_image(queues->fd, board, name, 0);
 	struct lab_counters before = lab_set(board, "pace=256"), moved;
 
 	must(!try_load(&queues[0], image) && !try_load(&queues[1], second));
@@ -206,6 +207,20 @@ TEST_F(regions, the_board_can_be_removed_in_the_middle_of_a_load)
 	allow_raw_images(variant->board, true);
 }
 
+TEST_F(regions, loading_does_not_count_against_a_kernels_time)
+{
+	struct queue limited = create_queue(
+		self->fd, (struct drm_mfpga_queue_create){ REGION, 1, LONG_RUNNING, 60000 });
+	uint32_t out = board_buffer(self->fd, 4);
+
+	start_long_loads(self->queues, variant->board, 0);
+	ASSERT_EQ(0, try_call(&limited, self->counters[1], &out, out));
+	lab_set(variant->board, "pace=0");
+	cancel_queue(&self->queues[0]);
+	EXPECT_EQ(0, finish(&limited));
+	EXPECT_GT(limited.status->results[1].start_ns, self->queues[0].status->results[2].end_ns);
+}
+
 BOARD_FIXTURE(amd)
 ON_BOARD(amd, AMD);
 ON_BOARD(amd, AMD_HWICAP);
@@ -221,6 +236,16 @@ TEST_F(amd, a_tripped_firewall_fails_the_launch_and_the_next_reloads)
 	lab_set(variant->board, "trip=2");
 	EXPECT_EQ(-EIO, accumulate(&queue, image, 5));
 	EXPECT_EQ(1, accumulate(&queue, image, 1));
+}
+
+TEST_F(amd, a_port_that_cannot_be_read_is_reported)
+{
+	struct queue queue = open_queue(self->fd, REGION, 0, FENCED);
+
+	ASSERT_EQ(0, try_load(&queue, 0));
+	EXPECT_EQ(1, accumulate(&queue, open_image(self->fd, variant->board, "accumulate", 0), 1));
+	EXPECT_EQ(variant->board == AMD_WARY,
+		  !!(query_info(self->fd).flags & DRM_MFPGA_INFO_LOADS_UNCHECKED));
 }
 
 TEST_F(amd, the_driver_steps_through_the_work_groups)
