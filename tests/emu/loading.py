@@ -14,7 +14,7 @@ from .harness import *
 SHELL, LOADER_RECORD = 9, 10
 LOADER, INTC, ISOLATOR, FIREWALL, WINDOW = 0x20000, 0x30000, 0x40000, 0x50000, 0x200000
 SIZE, CONTROL, STATUS, ABORT = LOADER + 0x108, LOADER + 0x10C, LOADER + 0x110, 0x10
-PORT, AP_CONTINUE = 1 << 40, 0x10
+PORT, AP_CONTINUE, PR_BUSY = 1 << 40, 0x10, 1 << 1
 READ_STAT, READ_IDCODE, CRC_ERROR, ID_ERROR = 0x2800E001, 0x28018001, 1, 1 << 15
 
 # It adds to its first word for ever if the second is set, and else counts its runs there.
@@ -107,11 +107,17 @@ class Icap:
         return self.register(READ_STAT) & (CRC_ERROR | ID_ERROR)
 
 
+def settled_pr(board):
+    """Returns the control register, once it does not show a Stratix 10's busy state."""
+    until(lambda: board.read(LOADER + 4, USER) != PR_BUSY)
+    return board.read(LOADER + 4, USER)
+
+
 def program_pr(board, data):
-    """Returns the control register."""
+    settled_pr(board)
     board.write(LOADER + 4, 1, USER)
     board.post(LOADER, numeric(data, swap=False))
-    return board.read(LOADER + 4, USER)
+    return settled_pr(board)
 
 
 def isolate(board, region=0):

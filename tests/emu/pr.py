@@ -15,7 +15,7 @@ def test_the_status_field_of(case):
     loader, shift, codes = case
     with Machine("altera:loader=" + loader) as board:
         data = bitstream(board)
-        assert board.read(LOADER + 4, USER) == 0
+        assert settled_pr(board) == 0
         assert board.read(LOADER + 0x0C, USER) == int.from_bytes(data[284:288], "little")
         isolate(board)
         for fault, sent, outcome in (
@@ -25,6 +25,21 @@ def test_the_status_field_of(case):
             board.set("load-fault=" + fault)
             assert program_pr(board, sent) == codes[outcome] << shift
         assert board.set()["loads"] == 1
+
+
+def send_without_waiting(board):
+    isolate(board)
+    board.write(LOADER + 4, 1, USER)
+    board.post(LOADER, numeric(bitstream(board), swap=False))
+
+
+@tap.cases({"a load": send_without_waiting, "a reset": lambda b: b.reset()})
+def test_stratix_10_is_busy_and_cannot_be_started_after(event):
+    with Machine("altera:loader=stratix10") as board:
+        settled_pr(board)
+        event(board)
+        assert board.read(LOADER + 4, USER) == PR_BUSY
+        forbids(board, lambda b: b.write(LOADER + 4, 1, USER), "while it was busy")
 
 
 def test_forbids_data_without_a_start():

@@ -15,6 +15,9 @@
 
 #define CONTROL_START BIT(0)
 #define VERSION 0xaa500003
+#define STRATIX10_BUSY (1 << 1)
+/* Counted, not timed, so that a driver that does not wait is always caught. */
+#define BUSY_READS 2
 
 enum pr_status { PR_RESET, PR_LOADING, PR_SUCCESS, PR_CRC_ERROR, PR_INCOMPATIBLE, PR_ERROR };
 
@@ -25,6 +28,7 @@ struct pr_controller {
 	struct pr_state {
 		enum pr_status status;
 		enum load_fault fault;
+		unsigned int busy_reads;
 		uint32_t received;
 		uint32_t size;
 		uint32_t crc;
@@ -39,7 +43,13 @@ static uint32_t bitstream_id(const struct board *board)
 	return id;
 }
 
-static uint32_t status_field(const struct pr_controller *pr)
+static void become_busy(struct pr_controller *pr)
+{
+	if (pr->board->settings.loader == MFPGA_DESC_PR_STRATIX10)
+		pr->state.busy_reads = BUSY_READS;
+}
+
+static uint32_t read_status(struct pr_controller *pr)
 {
 	static const uint32_t arria10[] = {
 		[PR_ERROR] = 1,	  [PR_CRC_ERROR] = 2, [PR_INCOMPATIBLE] = 3,
@@ -50,6 +60,10 @@ static uint32_t status_field(const struct pr_controller *pr)
 		[PR_CRC_ERROR] = 4, [PR_INCOMPATIBLE] = 4,
 	};
 
+	if (pr->state.busy_reads) {
+		pr->state.busy_reads--;
+		return STRATIX10_BUSY;
+	}
 	if (pr->board->settings.loader == MFPGA_DESC_PR_ARRIA10)
 		return arria10[pr->state.status] << 2;
 	return stratix10[pr->state.status] << 1;
@@ -98,11 +112,11 @@ static enum pr_status take_word(struct pr_controller *pr, uint32_t word)
 
 static uint32_t pr_read(void *self, uint32_t offset)
 {
-	const struct pr_controller *pr = self;
+	struct pr_controller *pr = self;
 
 	switch (offset) {
 	case REG_CONTROL:
-		return status_field(pr);
+		return read_status(pr);
 	case REG_VERSION:
 		return VERSION;
 	case REG_BITSTREAM_ID:
@@ -118,6 +132,15 @@ static void pr_reset(void *self)
 
 	load_abandon(&pr->load);
 	pr->state = (struct pr_state){};
+	become_busy(pr);
+}
+
+static void start(struct pr_controller *pr)
+{
+	if (pr->state.busy_reads)
+		board_violation(pr->board, "PR controller: it was started while it was busy");
+	load_abandon(&pr->load);
+	pr->state = (struct pr_state){ .status = PR_LOADING };
 }
 
 static void pr_write(void *self, uint32_t offset, uint32_t value)
@@ -125,10 +148,11 @@ static void pr_write(void *self, uint32_t offset, uint32_t value)
 	struct pr_controller *pr = self;
 
 	if (offset == REG_CONTROL && value & CONTROL_START) {
-		pr_reset(pr);
-		pr->state.status = PR_LOADING;
+		start(pr);
 	} else if (offset == REG_DATA && pr->state.status == PR_LOADING) {
 		pr->state.status = take_word(pr, value);
+		if (pr->state.status != PR_LOADING)
+			become_busy(pr);
 	} else if (offset == REG_DATA &&
 		   (pr->state.status == PR_RESET || pr->state.status == PR_SUCCESS)) {
 		board_violation(pr->board, "PR controller: data came without a start");
@@ -146,5 +170,6 @@ struct pr_controller *pr_controller_create(struct board *board)
 	struct pr_controller *pr = must_calloc(1, sizeof(*pr));
 
 	pr->board = board;
+	become_busy(pr);
 	return pr;
 }
