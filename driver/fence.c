@@ -3,6 +3,8 @@
 #include <linux/dma-fence.h>
 #include <linux/module.h>
 
+#include <drm/drm_drv.h>
+
 #include "device.h"
 #include "fence.h"
 #include "job.h"
@@ -15,6 +17,7 @@
  * @sched: Valid until the fence signals.
  * @engine_type: Names the timeline.
  * @watched: It is counted in &mfpga_sched.watchers. Covered by @lock.
+ * @followed: A job waits for it, which makes it no more urgent than that job is.
  * @holds_module: Something outside the driver can get hold of it.
  */
 struct mfpga_fence {
@@ -23,6 +26,7 @@ struct mfpga_fence {
 	struct mfpga_sched *sched;
 	u8 engine_type;
 	bool watched;
+	bool followed;
 	bool holds_module;
 };
 
@@ -48,6 +52,8 @@ static bool fence_enable_signaling(struct dma_fence *base)
 {
 	struct mfpga_fence *fence = to_mfpga_fence(base);
 
+	if (READ_ONCE(fence->followed))
+		return true;
 	fence->watched = true;
 	atomic_inc(&fence->sched->watchers);
 	irq_work_queue(&fence->sched->nudge);
@@ -70,6 +76,12 @@ static const struct dma_fence_ops fence_ops = {
 	.release = fence_release,
 };
 
+/* Newer kernels mark the pointer for RCU, but never clear it where there is a release. */
+static bool is_ours(const struct dma_fence *fence)
+{
+	return (__force const void *)fence->ops == &fence_ops;
+}
+
 /* Until it is armed, the fence is freed with kfree(). */
 struct mfpga_fence *mfpga_fence_alloc(void)
 {
@@ -90,6 +102,27 @@ struct dma_fence *mfpga_fence_arm(struct mfpga_fence *fence, const struct mfpga_
 		__module_get(THIS_MODULE);
 	dma_fence_init(&fence->base, &fence_ops, &fence->lock, queue->fence_context, job->seqno);
 	return &fence->base;
+}
+
+/* To be called before a job adds its callback to a fence, which may be any driver's. */
+void mfpga_fence_follow(struct dma_fence *base)
+{
+	if (is_ours(base))
+		WRITE_ONCE(to_mfpga_fence(base)->followed, true);
+}
+
+/* Returns a reference to the board, other than @sched's, that has yet to signal a fence. */
+struct mfpga_device *mfpga_fence_get_peer(struct dma_fence *base, const struct mfpga_sched *sched)
+{
+	struct mfpga_fence *fence = to_mfpga_fence(base);
+
+	if (!is_ours(base) || fence->sched == sched)
+		return NULL;
+	guard(spinlock_irqsave)(&fence->lock);
+	if (test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &base->flags))
+		return NULL;
+	drm_dev_get(&fence->sched->mdev->drm);
+	return fence->sched->mdev;
 }
 
 void mfpga_fence_signal(struct dma_fence *base, int error)

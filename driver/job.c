@@ -222,7 +222,12 @@ void mfpga_job_fail(struct mfpga_job *job, int error)
 /* Runs under the fence's lock, which nests inside the scheduler's. */
 static void job_fence_signalled(struct dma_fence *fence, struct dma_fence_cb *callback)
 {
-	irq_work_queue(&job_sched(container_of(callback, struct mfpga_job, callback))->nudge);
+	struct mfpga_sched *sched = job_sched(container_of(callback, struct mfpga_job, callback));
+
+	/* Pairs with stop_spinning(): a thread that polls sees the fence by itself. */
+	smp_mb();
+	if (!READ_ONCE(sched->spinners))
+		irq_work_queue(&sched->nudge);
 }
 
 static void job_remove_callback(struct mfpga_job *job)
@@ -244,8 +249,10 @@ static bool dep_is_met(struct mfpga_job *job, const struct mfpga_dep *dep)
 		job_remove_callback(job);
 		return true;
 	}
-	if (!job->callback_fence &&
-	    dma_fence_add_callback(dep->fence, &job->callback, job_fence_signalled))
+	if (job->callback_fence)
+		return false;
+	mfpga_fence_follow(dep->fence);
+	if (dma_fence_add_callback(dep->fence, &job->callback, job_fence_signalled))
 		return true;
 	job->callback_fence = dep->fence;
 	return false;

@@ -21,9 +21,11 @@
 #include <linux/pci.h>
 #include <linux/sched/signal.h>
 
+#include <drm/drm_drv.h>
 #include <drm/drm_managed.h>
 
 #include "device.h"
+#include "fence.h"
 #include "irq.h"
 #include "job.h"
 #include "peer.h"
@@ -205,37 +207,66 @@ void mfpga_sched_expedite(struct mfpga_sched *sched)
 	sched_pass_unattended(sched, true);
 }
 
+/* Returns a reference to another board that @queue, if given, is waiting for; or NULL. */
+static struct mfpga_device *start_spinning(struct mfpga_sched *sched, const struct mfpga_queue *queue)
+{
+	guard(spinlock_irq)(&sched->lock);
+	WRITE_ONCE(sched->spinners, sched->spinners + 1);
+	if (!queue || !queue->next || !queue->next->callback_fence)
+		return NULL;
+	return mfpga_fence_get_peer(queue->next->callback_fence, sched);
+}
+
+static void stop_spinning(struct mfpga_sched *sched, bool urgent)
+{
+	scoped_guard(spinlock_irq, &sched->lock) {
+		WRITE_ONCE(sched->spinners, sched->spinners - 1);
+		/* Pairs with job_fence_signalled(). */
+		smp_mb();
+		sched->attended_at = sched->now;
+		if (!list_empty(&sched->active))
+			sched_pass(sched, urgent);
+	}
+	mfpga_sched_release_jobs(sched);
+}
+
+/* Returns when the engine, if it computes, last got further. */
+static ktime_t spin_once(struct mfpga_sched *sched, const struct mfpga_engine *engine, ktime_t *now)
+{
+	guard(spinlock_irq)(&sched->lock);
+	sched_pass(sched, atomic_read(&sched->watchers));
+	*now = sched->now;
+	return engine && mfpga_engine_computes(engine) ? engine->progress_at : 0;
+}
+
 /*
  * Polls for a while, or until a job has ended. Each launch of a batch needs the
- * CPU, so there the while starts again with each of them.
+ * CPU, so there the while starts again with each of them. If the job waits for
+ * another board, that is polled too, which saves a short copy two interrupts.
  */
 void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue, u64 seqno,
 		      ktime_t deadline)
 {
 	const s64 patience = (s64)READ_ONCE(poll_us) * NSEC_PER_USEC;
-	const struct mfpga_engine *engine = queue->engine;
-	ktime_t start = ktime_get();
+	struct mfpga_device *awaited = start_spinning(sched, queue);
+	ktime_t start = ktime_get(), now;
 
-	spin_lock_irq(&sched->lock);
-	sched->spinners++;
+	if (awaited)
+		start_spinning(&awaited->sched, NULL);
 	for (;;) {
-		sched_pass(sched, atomic_read(&sched->watchers));
-		if (mfpga_engine_computes(engine))
-			start = max(start, engine->progress_at);
-		if (mfpga_queue_reached(queue, seqno) || sched->error || need_resched() ||
-		    signal_pending(current) || sched->now >= min(start + patience, deadline))
+		if (awaited)
+			spin_once(&awaited->sched, NULL, &now);
+		start = max(start, spin_once(sched, queue->engine, &now));
+		if (mfpga_queue_reached(queue, seqno) || READ_ONCE(sched->error) || need_resched() ||
+		    signal_pending(current) || now >= min(start + patience, deadline))
 			break;
-		spin_unlock_irq(&sched->lock);
 		cpu_relax();
-		spin_lock_irq(&sched->lock);
 	}
-	sched->spinners--;
-	sched->attended_at = sched->now;
-	if (!list_empty(&sched->active))
-		sched_pass(sched, false);
-	spin_unlock_irq(&sched->lock);
-
-	mfpga_sched_release_jobs(sched);
+	stop_spinning(sched, false);
+	if (awaited) {
+		stop_spinning(&awaited->sched, !mfpga_queue_reached(queue, seqno));
+		drm_dev_put(&awaited->drm);
+	}
 }
 
 void mfpga_sched_interrupt(struct mfpga_sched *sched, int vector)
