@@ -208,7 +208,8 @@ void mfpga_sched_expedite(struct mfpga_sched *sched)
 }
 
 /* Returns a reference to another board that @queue, if given, is waiting for; or NULL. */
-static struct mfpga_device *start_spinning(struct mfpga_sched *sched, const struct mfpga_queue *queue)
+static struct mfpga_device *start_spinning(struct mfpga_sched *sched,
+					   const struct mfpga_queue *queue)
 {
 	guard(spinlock_irq)(&sched->lock);
 	WRITE_ONCE(sched->spinners, sched->spinners + 1);
@@ -257,8 +258,9 @@ void mfpga_sched_poll(struct mfpga_sched *sched, const struct mfpga_queue *queue
 		if (awaited)
 			spin_once(&awaited->sched, NULL, &now);
 		start = max(start, spin_once(sched, queue->engine, &now));
-		if (mfpga_queue_reached(queue, seqno) || READ_ONCE(sched->error) || need_resched() ||
-		    signal_pending(current) || now >= min(start + patience, deadline))
+		if (mfpga_queue_reached(queue, seqno) || READ_ONCE(sched->error) ||
+		    need_resched() || signal_pending(current) ||
+		    now >= min(start + patience, deadline))
 			break;
 		cpu_relax();
 	}

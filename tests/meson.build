@@ -38,6 +38,8 @@ foreach name : [
 	'peers',
 	'regions',
 	'reset',
+	'shell_allocations',
+	'shell_records',
 	'unbind',
 	'vivid',
 ]

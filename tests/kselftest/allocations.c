@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each allocation and each access to user memory fails in turn. Needs the debug kernel. */
-#include <fcntl.h>
-
-#include "fixture.h"
+#include "failing.h"
 
 #define SIZE (128 * KIB)
 
@@ -37,27 +35,6 @@ static int use_everything(int fd, uint32_t *words)
 		       try_read(fd, board.handle, 0, words, SIZE);
 }
 
-static void allow_all_faults(void)
-{
-	must(lab_write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "N"));
-	must(lab_write_file("/sys/kernel/debug/failslab/verbose", "0"));
-	must(lab_write_file("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N"));
-	must(lab_write_file("/sys/kernel/debug/fail_page_alloc/verbose", "0"));
-	must(lab_write_file("/sys/kernel/debug/fail_usercopy/verbose", "0"));
-}
-
-/* Disarms the fault, and returns whether it had been hit. */
-static bool fault_was_hit(int control)
-{
-	char left[16] = "";
-
-	if (pread(control, left, sizeof(left) - 1, 0) < 0)
-		return true;
-	while (pwrite(control, "0", 1, 0) != 1)
-		;
-	return !strcmp(left, "0\n");
-}
-
 TEST(a_failure_anywhere_gives_an_error_or_the_right_result)
 {
 	int control = open("/proc/thread-self/fail-nth", O_RDWR), watcher = lab_open(WIDE);
@@ -70,10 +47,9 @@ TEST(a_failure_anywhere_gives_an_error_or_the_right_result)
 	allow_all_faults();
 	for (int nth = 1; hit; nth++) {
 		int fd = lab_open(WIDE), ret;
-		char text[16];
 
 		words[0] = 21;
-		ASSERT_GT(pwrite(control, text, snprintf(text, sizeof(text), "%d", nth), 0), 0);
+		arm_fault(control, nth);
 		ret = use_everything(fd, words);
 		hit = fault_was_hit(control);
 		close(fd);

@@ -130,6 +130,15 @@ TEST_F(regions, a_load_that_fails_midway_leaves_the_region_empty_and_loadable)
 	EXPECT_TRUE(round_trip_works(self->fd));
 }
 
+TEST_F(regions, an_error_in_an_early_run_of_packets_is_not_forgotten)
+{
+	uint32_t image = open_image(self->fd, variant->board, "accumulate_runs", 0);
+
+	lab_set(variant->board, "load-fault=corrupt");
+	EXPECT_EQ(-EBADMSG, accumulate(&self->queues[0], image, 5));
+	EXPECT_EQ(5, accumulate(&self->queues[0], image, 5));
+}
+
 TEST_F(regions, another_user_gets_empty_regions)
 {
 	struct part part = read_part(variant->board, "accumulate", 0);
