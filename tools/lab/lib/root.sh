@@ -18,7 +18,9 @@ root_packages()
 
 root_backports()
 {
-	echo "$qemu_package" linux-source "linux-image-$debian_arch" "linux-headers-$debian_arch"
+	# Debian 13's own libxrt-utils has only the wrapper of xclbinutil.
+	echo "$qemu_package" libxrt-utils linux-source "linux-image-$debian_arch" \
+		"linux-headers-$debian_arch"
 }
 
 root_base_path()
