@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs launches on a fixed kernel or in a region, one at a time, and deals with those that do not end. */
+/* Runs launches on a fixed kernel or in a region, and deals with those that do not end. */
 #include <drm/drm_managed.h>
 
 #include "compute.h"

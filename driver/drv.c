@@ -183,8 +183,11 @@ static int mfpga_ioctl_bo_info(struct drm_device *drm, void *data, struct drm_fi
 static int mfpga_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file, int fd,
 				    u32 *handle)
 {
-	return mfpga_claim_acquire(drm_file->driver_priv, false) ?:
-		       drm_gem_prime_fd_to_handle(drm, drm_file, fd, handle);
+	int ret = mfpga_claim_acquire(drm_file->driver_priv, false);
+
+	if (ret)
+		return ret;
+	return drm_gem_prime_fd_to_handle(drm, drm_file, fd, handle);
 }
 
 static const struct drm_ioctl_desc mfpga_ioctls[] = {

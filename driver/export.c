@@ -188,8 +188,10 @@ static int map_host(struct mfpga_bo *bo, struct device *dev, enum dma_data_direc
 	size_t max_segment = min_t(size_t, dma_max_mapping_size(dev), MAX_SEGMENT);
 	int ret;
 
-	ret = sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0, bo->ttm.base.size, max_segment, GFP_KERNEL) ?:
-		      dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	ret = sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0,
+						bo->ttm.base.size, max_segment, GFP_KERNEL);
+	if (!ret)
+		ret = dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
 	if (ret || !mfpga_mapping_bounces(dev, table))
 		return ret;
 	dma_unmap_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
@@ -246,9 +248,10 @@ static int export_vmap(struct dma_buf *dmabuf, struct iosys_map *map)
 	struct mfpga_bo *bo = to_bo(dmabuf);
 	int ret = bo->ttm.pin_count ? 0 : bring_to_host(bo, false);
 
-	ret = ret							?:
-		      wait_for_fences(bo, DMA_RESV_USAGE_KERNEL, false) ?:
-									  ttm_bo_vmap(&bo->ttm, map);
+	if (!ret)
+		ret = wait_for_fences(bo, DMA_RESV_USAGE_KERNEL, false);
+	if (!ret)
+		ret = ttm_bo_vmap(&bo->ttm, map);
 	if (!ret)
 		ttm_bo_pin(&bo->ttm);
 	return ret;

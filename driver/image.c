@@ -116,8 +116,9 @@ static int read_image(struct mfpga_image *image, struct iov_iter *from, char *pr
 	const struct mfpga_desc_image *record;
 	int ret;
 
-	ret = read_description(image, from, problem) ?:
-		      mfpga_description_parse_image(image->mdev, &image->records, &record, problem);
+	ret = read_description(image, from, problem);
+	if (!ret)
+		ret = mfpga_description_parse_image(image->mdev, &image->records, &record, problem);
 	if (ret)
 		return ret;
 	image->region = le32_to_cpu(record->region);
@@ -128,6 +129,7 @@ static int read_raw(struct mfpga_image *image, const struct drm_mfpga_image_crea
 		    char *problem)
 {
 	struct iov_iter from;
+	int ret;
 
 	if (!READ_ONCE(image->mdev->allow_raw_images) && !capable(CAP_SYS_RAWIO))
 		return refuse(
@@ -137,8 +139,10 @@ static int read_raw(struct mfpga_image *image, const struct drm_mfpga_image_crea
 		return refuse(problem, -EPERM, "the kernel is locked down");
 	if (args->size > MFPGA_DESC_MAX_SIZE + MFPGA_DESC_MAX_BITSTREAM)
 		return refuse(problem, -E2BIG, "larger than 512 MiB");
-	return import_ubuf(ITER_SOURCE, u64_to_user_ptr(args->pointer), args->size, &from) ?:
-		       read_image(image, &from, problem);
+	ret = import_ubuf(ITER_SOURCE, u64_to_user_ptr(args->pointer), args->size, &from);
+	if (ret)
+		return ret;
+	return read_image(image, &from, problem);
 }
 
 static bool name_is_safe(const char *name, size_t length)

@@ -267,7 +267,9 @@ static bool dep_has_failed(const struct mfpga_dep *dep)
 		return dep->job && dep->job->error;
 
 	fence = dma_fence_chain_contained(dep->fence);
-	dma_fence_array_for_each(part, i, fence) if (dma_fence_get_status(part) < 0) return true;
+	dma_fence_array_for_each(part, i, fence)
+		if (dma_fence_get_status(part) < 0)
+			return true;
 	return false;
 }
 

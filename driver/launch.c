@@ -91,9 +91,11 @@ static int parse_launch(struct mfpga_file *file, struct mfpga_job *job, struct m
 		return reject(file, -EINVAL, "each buffer argument needs one relocation");
 
 	ret = parse_grid(file, launch, op) ?: parse_writes(file, info, &op->writes, launch->words);
-	for (u32 i = 0; !ret && i < info->port_count; i++)
-		ret = mfpga_array_read(&op->relocs, i, &reloc, sizeof(reloc)) ?:
-			      parse_reloc(file, job, info, &reloc, launch->words);
+	for (u32 i = 0; !ret && i < info->port_count; i++) {
+		ret = mfpga_array_read(&op->relocs, i, &reloc, sizeof(reloc));
+		if (!ret)
+			ret = parse_reloc(file, job, info, &reloc, launch->words);
+	}
 	job->pointer_count += info->port_count;
 	return ret;
 }

@@ -53,9 +53,9 @@ static int compare_uses(const void *left, const void *right)
 {
 	const struct mfpga_use *a = left, *b = right;
 
-	return b->bo->aperture_only - a->bo->aperture_only ?:
-		       fls(a->banks) - fls(b->banks)	   ?:
-							     ffs(a->banks) - ffs(b->banks);
+	if (a->bo->aperture_only != b->bo->aperture_only)
+		return b->bo->aperture_only - a->bo->aperture_only;
+	return fls(a->banks) - fls(b->banks) ?: ffs(a->banks) - ffs(b->banks);
 }
 
 /* Sorts the buffers, and returns whether they would fit an empty board end to end. */

@@ -135,8 +135,9 @@ static int add_region(struct mfpga_device *mdev, unsigned int index)
 		return -EBUSY;
 	region->isolator_ops = mfpga_isolator_ops(info->isolator_kind);
 
-	ret = drmm_add_action(&mdev->drm, region_fini, region) ?:
-		      mfpga_compute_add_region(mdev, region);
+	ret = drmm_add_action(&mdev->drm, region_fini, region);
+	if (!ret)
+		ret = mfpga_compute_add_region(mdev, region);
 	if (ret)
 		return ret;
 	mdev->regions[index] = region;
@@ -164,8 +165,9 @@ int mfpga_regions_init(struct mfpga_device *mdev)
 		alloc_ordered_workqueue("mfpga-load-%s", WQ_MEM_RECLAIM, dev_name(mdev->drm.dev));
 	if (!mdev->load_wq)
 		return -ENOMEM;
-	ret = drmm_add_action_or_reset(&mdev->drm, destroy_load_wq, mdev->load_wq) ?:
-		      mfpga_feed_init(mdev);
+	ret = drmm_add_action_or_reset(&mdev->drm, destroy_load_wq, mdev->load_wq);
+	if (!ret)
+		ret = mfpga_feed_init(mdev);
 
 	for (unsigned int i = 0; !ret && i < mdev->desc.region_count; i++)
 		ret = add_region(mdev, i);

@@ -59,15 +59,18 @@ static const char *parse_msgdma(struct mfpga_parser *parser, const struct mfpga_
 {
 	u32 feed_size = channel->kind == MFPGA_DESC_MSGDMA ? MFPGA_MSGDMA_DESCRIPTOR_SIZE :
 							     MFPGA_MSGDMA_SIZE;
+	const char *problem;
 
 	if (parser->mdev->desc.dma.kind != MFPGA_DESC_DMA_AVMM)
 		return "an mSGDMA needs an Avalon-MM bridge before it";
 	if (channel->depth < 2)
 		return "the descriptor FIFO is too small";
-	return mfpga_parse_window(parser, &in->control, MFPGA_MSGDMA_SIZE, &channel->control) ?:
-		       mfpga_parse_window(parser, &in->feed, feed_size, &channel->feed)	      ?:
-		       mfpga_parse_optional_window(parser, &in->response, sizeof(u64),
-						   &channel->response);
+	problem = mfpga_parse_window(parser, &in->control, MFPGA_MSGDMA_SIZE, &channel->control);
+	if (!problem)
+		problem = mfpga_parse_window(parser, &in->feed, feed_size, &channel->feed);
+	if (problem)
+		return problem;
+	return mfpga_parse_optional_window(parser, &in->response, sizeof(u64), &channel->response);
 }
 
 const char *mfpga_parse_channel(struct mfpga_parser *parser, const void *record)
@@ -108,13 +111,16 @@ const char *mfpga_parse_intc(struct mfpga_parser *parser, const void *record)
 {
 	struct mfpga_description *desc = &parser->mdev->desc;
 	const struct mfpga_desc_intc *in = record;
+	const char *problem;
 
 	if (desc->intc.size)
 		return "a second interrupt controller";
 	if (le16_to_cpu(in->irq) == MFPGA_DESC_NO_IRQ || memchr_inv(in->pad, 0, sizeof(in->pad)))
 		return "no interrupt line, or bad padding";
-	return mfpga_parse_irq(parser, in->irq, false, &desc->intc_irq) ?:
-		       mfpga_parse_window(parser, &in->window, MFPGA_INTC_SIZE, &desc->intc);
+	problem = mfpga_parse_irq(parser, in->irq, false, &desc->intc_irq);
+	if (problem)
+		return problem;
+	return mfpga_parse_window(parser, &in->window, MFPGA_INTC_SIZE, &desc->intc);
 }
 
 const char *mfpga_parse_bank(struct mfpga_parser *parser, const void *record)

@@ -16,6 +16,7 @@ const char *mfpga_parse_kernel(struct mfpga_parser *parser, const void *record)
 	struct mfpga_records *records = parser->records;
 	const struct mfpga_desc_kernel *in = record;
 	struct mfpga_kernel_info *kernel;
+	const char *problem;
 
 	if (records->kernel_count == MFPGA_DESC_MAX_KERNELS)
 		return "too many kernels";
@@ -38,10 +39,13 @@ const char *mfpga_parse_kernel(struct mfpga_parser *parser, const void *record)
 	    (kernel->reset && kernel->protocol > MFPGA_DESC_HLS_CHAIN))
 		return "unknown kind of reset";
 
-	return mfpga_check_name(in->name)				    ?:
-		       mfpga_parse_irq(parser, in->irq, true, &kernel->irq) ?:
-		       mfpga_parse_window(parser, &in->window, first_arg_offsets[kernel->protocol],
-					  &kernel->window);
+	problem = mfpga_check_name(in->name);
+	if (!problem)
+		problem = mfpga_parse_irq(parser, in->irq, true, &kernel->irq);
+	if (problem)
+		return problem;
+	return mfpga_parse_window(parser, &in->window, first_arg_offsets[kernel->protocol],
+				  &kernel->window);
 }
 
 static const char *add_port(struct mfpga_parser *parser, struct mfpga_kernel_info *kernel,

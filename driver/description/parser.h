@@ -15,7 +15,7 @@
  * @records: What is being walked.
  * @for_image: They are a region image's.
  * @image: Its first record, once that has been seen.
- * @region: The region that that names.
+ * @region: The region that @image names.
  * @error: The errno that goes with a problem.
  * @text: Room for a problem that quotes values.
  * @shared_irqs: Interrupts that kernels use. The INTC's are the upper half.

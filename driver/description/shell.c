@@ -50,6 +50,7 @@ const char *mfpga_parse_region(struct mfpga_parser *parser, const void *record)
 	struct mfpga_description *desc = &parser->mdev->desc;
 	const struct mfpga_desc_region *in = record;
 	struct mfpga_region_info *region;
+	const char *problem;
 	u32 isolator_size;
 
 	if (desc->region_count == MFPGA_DESC_MAX_REGIONS)
@@ -63,13 +64,20 @@ const char *mfpga_parse_region(struct mfpga_parser *parser, const void *record)
 	isolator_size = region->isolator_kind == MFPGA_DESC_FREEZE_CONTROLLER ? MFPGA_FREEZE_SIZE :
 										sizeof(u32);
 
-	return mfpga_check_name(in->name)						     ?:
-		       mfpga_check_banks(desc, region->banks)				     ?:
-		       mfpga_parse_irq(parser, in->irq, false, &region->irq)		     ?:
-		       mfpga_parse_window(parser, &in->window, sizeof(u32), &region->window) ?:
-		       mfpga_parse_window(parser, &in->isolator, isolator_size, &region->isolator) ?:
-		       mfpga_parse_optional_window(parser, &in->firewall, MFPGA_FIREWALL_SIZE,
-						   &region->firewall);
+	problem = mfpga_check_name(in->name);
+	if (!problem)
+		problem = mfpga_check_banks(desc, region->banks);
+	if (!problem)
+		problem = mfpga_parse_irq(parser, in->irq, false, &region->irq);
+	if (!problem)
+		problem = mfpga_parse_window(parser, &in->window, sizeof(u32), &region->window);
+	if (!problem)
+		problem =
+			mfpga_parse_window(parser, &in->isolator, isolator_size, &region->isolator);
+	if (problem)
+		return problem;
+	return mfpga_parse_optional_window(parser, &in->firewall, MFPGA_FIREWALL_SIZE,
+					   &region->firewall);
 }
 
 static __printf(2, 3) const char *mismatch(struct mfpga_parser *parser, const char *format, ...)

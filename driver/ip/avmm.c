@@ -48,9 +48,10 @@ int mfpga_avmm_probe(struct mfpga_device *mdev)
 	bridge->combiner = combiner;
 	bridge->start = avmm_start;
 
-	ret = avmm_start(mdev) ?:
-				 dma_set_mask_and_coherent(mdev->drm.dev,
-							   DMA_BIT_MASK(mdev->desc.dma.host_bits));
+	ret = avmm_start(mdev);
+	if (!ret)
+		ret = dma_set_mask_and_coherent(mdev->drm.dev,
+						DMA_BIT_MASK(mdev->desc.dma.host_bits));
 	if (ret)
 		return ret;
 	bridge->vectors = mfpga_irq_init(mdev, 1);

@@ -6,6 +6,7 @@
 
 #define FIREWALL_STATUS 0x00
 #define FIREWALL_STATUS_BUSY (BIT(0) | BIT(16))
+#define FIREWALL_STATUS_FAULTS (GENMASK(15, 1) | GENMASK(31, 17))
 #define FIREWALL_UNBLOCK 0x08
 
 #define TIMEOUT_US USEC_PER_SEC
@@ -13,7 +14,7 @@
 /* Returns the faults that have tripped it, or 0. */
 u32 mfpga_firewall_faults(void __iomem *regs)
 {
-	return readl(regs + FIREWALL_STATUS) & ~FIREWALL_STATUS_BUSY;
+	return readl(regs + FIREWALL_STATUS) & FIREWALL_STATUS_FAULTS;
 }
 
 /* The logic behind it has been reset. */
@@ -27,5 +28,5 @@ int mfpga_firewall_unblock(void __iomem *regs)
 	if (ret)
 		return ret;
 	writel(1, regs + FIREWALL_UNBLOCK);
-	return mfpga_await(regs + FIREWALL_STATUS, ~FIREWALL_STATUS_BUSY, 0, TIMEOUT_US);
+	return mfpga_await(regs + FIREWALL_STATUS, FIREWALL_STATUS_FAULTS, 0, TIMEOUT_US);
 }

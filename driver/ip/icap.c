@@ -100,12 +100,17 @@ static int send_by_writes(struct icap *icap, const __le32 *words, size_t count,
 static int send(struct icap *icap, const struct mfpga_bitstream *stream, size_t first, size_t count,
 		const struct mfpga_job *job)
 {
+	int ret;
+
 	if (!icap->scratch)
 		return send_by_writes(icap, stream->words + first, count, job);
 
 	writel(count, icap->regs + ICAP_SIZE);
-	return mfpga_feed(job, MFPGA_DESC_TO_BOARD, stream->host, first * sizeof(u32), count * sizeof(u32)) ?:
-		       await_done(icap);
+	ret = mfpga_feed(job, MFPGA_DESC_TO_BOARD, stream->host, first * sizeof(u32),
+			 count * sizeof(u32));
+	if (ret)
+		return ret;
+	return await_done(icap);
 }
 
 static int send_packets(struct icap *icap, const u32 *packets, size_t count,
@@ -156,8 +161,9 @@ static int check_device(struct icap *icap, const struct mfpga_job *job)
 	u32 stat, idcode;
 	int ret;
 
-	ret = read_device(icap, DEVICE_IDCODE, &idcode, job) ?:
-		      read_device(icap, DEVICE_STAT, &stat, job);
+	ret = read_device(icap, DEVICE_IDCODE, &idcode, job);
+	if (!ret)
+		ret = read_device(icap, DEVICE_STAT, &stat, job);
 	if (ret)
 		return ret;
 	if (icap->scratch && !(idcode & 1)) {

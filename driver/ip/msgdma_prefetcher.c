@@ -133,10 +133,14 @@ static void prefetcher_set_irq(struct mfpga_channel *channel, bool on)
 static int prefetcher_stop(struct mfpga_channel *channel)
 {
 	struct msgdma *dma = to_msgdma(channel);
+	int ret;
 
 	writel(PREFETCHER_CONTROL_RESET, dma->feed + PREFETCHER_CONTROL);
-	return mfpga_await(dma->feed + PREFETCHER_CONTROL, PREFETCHER_CONTROL_RESET, 0, RESET_TIMEOUT_US) ?:
-		       mfpga_msgdma_stop(channel);
+	ret = mfpga_await(dma->feed + PREFETCHER_CONTROL, PREFETCHER_CONTROL_RESET, 0,
+			  RESET_TIMEOUT_US);
+	if (ret)
+		return ret;
+	return mfpga_msgdma_stop(channel);
 }
 
 static void prefetcher_start(struct mfpga_channel *channel)

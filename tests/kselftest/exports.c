@@ -24,7 +24,7 @@ TEST_F(pair, host_buffers_and_untouched_ones_are_exported_too)
 	char *host;
 	int dmabuf = export_buffer(self->a, host_buffer(self->a, SIZE, &host));
 
-	strcpy(host + MIB, "word");
+	memcpy(host + MIB, "word", 5);
 	EXPECT_STREQ("word", (char *)map_dmabuf(dmabuf, SIZE) + MIB);
 	EXPECT_TRUE(is_zero(map_dmabuf(export_buffer(self->a, board_buffer(self->a, SIZE)), SIZE),
 			    SIZE));

@@ -46,11 +46,13 @@ enum {
 		close(self->fd);                      \
 	}
 
-#define ON_BOARD(name, which)                 \
-	FIXTURE_VARIANT_ADD(name, on_##which) \
-	{                                     \
-		.board = (which)              \
+#define VARIANT(fixture, name, ...)        \
+	FIXTURE_VARIANT_ADD(fixture, name) \
+	{                                  \
+		__VA_ARGS__                \
 	}
+
+#define ON_BOARD(name, which) VARIANT(name, on_##which, .board = (which))
 
 /* Tests of the fixture "typical", "wide" or "each" run on that board, or on all four. */
 BOARD_FIXTURE(typical)

@@ -54,9 +54,9 @@ FIXTURE_VARIANT(foreign)
 {
 	int (*make)(void);
 };
-FIXTURE_VARIANT_ADD(foreign, udmabuf){ make_udmabuf };
-FIXTURE_VARIANT_ADD(foreign, heap){ make_heap };
-FIXTURE_VARIANT_ADD(foreign, vgem){ make_vgem };
+VARIANT(foreign, udmabuf, make_udmabuf);
+VARIANT(foreign, heap, make_heap);
+VARIANT(foreign, vgem, make_vgem);
 
 FIXTURE_SETUP(foreign)
 {

@@ -193,14 +193,14 @@ TEST_F(image, a_user_may_load_only_what_is_installed_unless_the_board_allows_mor
 	pid_t child;
 
 	run("cp -r " FIRMWARE "/mfpga /lib/firmware");
-	allow_raw_images(variant->board, false);
+	permit_raw_images(variant->board, false);
 	child = fork();
 	if (!child)
 		load_as_user(variant->board, &self->good);
 	EXPECT_EQ(W_EXITCODE(42, 0), reap(child));
 	EXPECT_EQ(0, try_part(self->fd, &self->good, NULL));
 
-	allow_raw_images(variant->board, true);
+	permit_raw_images(variant->board, true);
 	lab_become(LAB_UID);
 	EXPECT_EQ(0, try_part(self->fd, &self->good, NULL));
 }

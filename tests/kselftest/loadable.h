@@ -82,7 +82,7 @@ static inline uint32_t open_image(int fd, unsigned int board, const char *name, 
 	return args.handle;
 }
 
-static inline void allow_raw_images(unsigned int board, bool allow)
+static inline void permit_raw_images(unsigned int board, bool allow)
 {
 	char path[80];
 

@@ -35,10 +35,10 @@ FIXTURE_VARIANT(route)
 {
 	unsigned int mover, owner;
 };
-FIXTURE_VARIANT_ADD(route, second_to_first){ SECOND, FIRST };
-FIXTURE_VARIANT_ADD(route, third_to_first){ THIRD, FIRST };
-FIXTURE_VARIANT_ADD(route, plain_to_third){ PLAIN, THIRD };
-FIXTURE_VARIANT_ADD(route, first_to_plain){ FIRST, PLAIN };
+VARIANT(route, second_to_first, SECOND, FIRST);
+VARIANT(route, third_to_first, THIRD, FIRST);
+VARIANT(route, plain_to_third, PLAIN, THIRD);
+VARIANT(route, first_to_plain, FIRST, PLAIN);
 
 FIXTURE_SETUP(route)
 {
@@ -207,10 +207,10 @@ FIXTURE_VARIANT(mid_copy)
 	int error;
 	uint32_t engine, queue_flags;
 };
-FIXTURE_VARIANT_ADD(mid_copy, removal_in_a_pull){ rebind_board, -ENODEV, TO_BOARD, FENCED };
-FIXTURE_VARIANT_ADD(mid_copy, removal_in_a_push){ rebind_board, -ENODEV, FROM_BOARD, LONG_RUNNING };
-FIXTURE_VARIANT_ADD(mid_copy, reset_in_a_pull){ reset_board, -ECONNRESET, TO_BOARD, LONG_RUNNING };
-FIXTURE_VARIANT_ADD(mid_copy, reset_in_a_push){ reset_board, -ECONNRESET, FROM_BOARD, FENCED };
+VARIANT(mid_copy, removal_in_a_pull, rebind_board, -ENODEV, TO_BOARD, FENCED);
+VARIANT(mid_copy, removal_in_a_push, rebind_board, -ENODEV, FROM_BOARD, LONG_RUNNING);
+VARIANT(mid_copy, reset_in_a_pull, reset_board, -ECONNRESET, TO_BOARD, LONG_RUNNING);
+VARIANT(mid_copy, reset_in_a_push, reset_board, -ECONNRESET, FROM_BOARD, FENCED);
 
 /* Starts a job that would take many seconds. */
 FIXTURE_SETUP(mid_copy)

@@ -213,7 +213,7 @@ TEST_F(regions, the_board_can_be_removed_in_the_middle_of_a_load)
 	fd = lab_open(variant->board);
 	queue = open_queue(fd, REGION, 0, FENCED);
 	EXPECT_EQ(1, accumulate(&queue, open_image(fd, variant->board, "accumulate", 0), 1));
-	allow_raw_images(variant->board, true);
+	permit_raw_images(variant->board, true);
 }
 
 TEST_F(regions, loading_does_not_count_against_a_kernels_time)

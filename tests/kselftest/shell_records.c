@@ -40,7 +40,7 @@ FIXTURE_TEARDOWN(shell)
 {
 	EXPECT_EQ(0, unlink(self->path));
 	ASSERT_TRUE(lab_bind(variant->board));
-	allow_raw_images(variant->board, true);
+	permit_raw_images(variant->board, true);
 }
 
 static void *first_of(struct description *description, unsigned int type)

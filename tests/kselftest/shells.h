@@ -11,7 +11,7 @@
 
 #include "fixture.h"
 
-/* Each has SMALL_DDR. All but the last have two banks, a BAR of APERTURE and copies of their own. */
+/* Each has SMALL_DDR. All but the last have two banks, a BAR of APERTURE and a copy engine. */
 enum { FIRST, SECOND, THIRD, PLAIN };
 
 #define APERTURE (16 * MIB)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Ranges of work-items give the same results whether the driver or the kernel steps through them. */
+/* A range gives the same results whether the driver or the kernel steps through it. */
 #include "loadable.h"
 
 #define SIZES(...) ((const uint64_t[]){ __VA_ARGS__ })

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Stands in for a GPU or a network card that imports a dma-buf, in each of the ways that they do. */
+/* Stands in for a GPU or a network card that imports a dma-buf, in each way that they do. */
 #include <linux/dma-buf.h>
 #include <linux/dma-resv.h>
 #include <linux/iommu.h>
