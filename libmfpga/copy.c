@@ -267,7 +267,8 @@ static int plan_halves(struct piece piece, const struct route *route)
 
 static int plan_piece(const struct piece *piece)
 {
-	const struct route route = route_choose(piece->command, &piece->from, &piece->to);
+	const struct route route =
+		route_choose(piece->command, &piece->from, &piece->to, piece->size);
 	const struct way *way = &route.way, *second = &route.second;
 	struct relay *relay;
 

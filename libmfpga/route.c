@@ -10,6 +10,9 @@
 /* Moving a buffer of this size into the aperture costs no more than a few steps do. */
 #define SMALL_BUFFER (UINT64_C(256) * 1024)
 
+/* Starting a copy engine and polling it costs more than so many bytes take through the host. */
+#define SMALL_PIECE (UINT64_C(64) * 1024)
+
 /* Returns an &enum drm_mfpga_reach_type or a negative errno. */
 static int ask_reach(const struct mfpga_board *board, const struct mfpga_board *other)
 {
@@ -141,7 +144,7 @@ static struct way pushed_through_windows(struct site *from, struct site *to)
 }
 
 static struct route between_boards(const struct mfpga_event *command, const struct end *from,
-				   const struct end *to)
+				   const struct end *to, uint64_t size)
 {
 	struct site *source = from->site, *target = to->site;
 	bool pulls = reaches(target, source), pushes = reaches(source, target);
@@ -161,13 +164,15 @@ static struct route between_boards(const struct mfpga_event *command, const stru
 		if (has_windows(to))
 			route.way = pushed_through_windows(source, target);
 	}
+	if (size <= SMALL_PIECE)
+		return (struct route){ staged(source, target) };
 	if (pulls)
 		return (struct route){ pulled_through_windows(source, target), route.way };
 	return route.way.relay_site ? route : (struct route){ staged(source, target) };
 }
 
 struct route route_choose(const struct mfpga_event *command, const struct end *from,
-			  const struct end *to)
+			  const struct end *to, uint64_t size)
 {
 	bool from_far = buffer_is_far(from->buffer), to_far = buffer_is_far(to->buffer);
 	struct site *site = command->site;
@@ -182,6 +187,6 @@ struct route route_choose(const struct mfpga_event *command, const struct end *f
 	else if (from->site == to->site)
 		way = within_board(from, to);
 	else
-		return between_boards(command, from, to);
+		return between_boards(command, from, to, size);
 	return (struct route){ way };
 }

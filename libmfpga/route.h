@@ -36,6 +36,6 @@ struct route {
 
 bool route_is_peer(struct site *from, struct site *to);
 struct route route_choose(const struct mfpga_event *command, const struct end *from,
-			  const struct end *to);
+			  const struct end *to, uint64_t size);
 
 #endif

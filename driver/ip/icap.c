@@ -225,7 +225,11 @@ static int icap_load(struct mfpga_loader *loader, const struct mfpga_bitstream *
 /* A file's words are big-endian, and both ports take their values. */
 static int icap_prepare(struct mfpga_loader *loader, struct mfpga_bitstream *stream, char *problem)
 {
-	swab32_array((__force u32 *)stream->words, stream->count);
+	u64 *pairs = (__force u64 *)stream->words;
+
+	/* The memory is whole pages, so an odd last word has a neighbour. */
+	for (size_t i = 0; i < DIV_ROUND_UP(stream->count, 2); i++)
+		pairs[i] = ror64(swab64(pairs[i]), 32);
 	return 0;
 }
 

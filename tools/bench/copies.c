@@ -39,7 +39,7 @@ static const struct trial {
 	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, LARGE },
 	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, LARGE },
 	{ "peer, from the aperture", MFPGA, WHOLE_BAR, SMALL_BAR, SMALL, 4 },
-	{ "peer, through windows", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, SMALL, 4 },
+	{ "outside the aperture", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, SMALL, 4 },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, SMALL, 4 },
 	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, SMALL },
 	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, SMALL },
