@@ -100,13 +100,16 @@ TEST_F(image, a_kernel_cannot_reach_outside_its_region)
 	EXPECT_REFUSED(EINVAL, out->role = MFPGA_DESC_ROLE_GROUP_ID, "a buffer has a role");
 }
 
-TEST_F(image, damage_anywhere_in_the_description_is_survived)
+/* With MFPGA_SECONDS this is the fuzz target for the driver's parser. */
+TEST_F_TIMEOUT(image, damage_anywhere_in_the_description_is_survived, 3600)
 {
-	uint64_t seed = lab_setting("MFPGA_SEED", 1), steps = lab_setting("MFPGA_STEPS", 300);
+	const int64_t until =
+		now_ns() + (int64_t)lab_setting("MFPGA_SECONDS", 0) * 1000 * NS_PER_MS;
+	uint64_t seed = lab_setting("MFPGA_SEED", 1), steps;
 	const size_t size = self->good.header->size;
 	int refused = 0;
 
-	for (uint64_t i = 0; i < steps; i++) {
+	for (steps = 0; steps < 300 || now_ns() < until; steps++) {
 		struct drm_mfpga_image_create args = raw_image_args(&self->bad);
 		int ret;
 
@@ -122,6 +125,7 @@ TEST_F(image, damage_anywhere_in_the_description_is_survived)
 			must(!try_ioctl(self->fd, IMAGE_DESTROY,
 					&(struct drm_mfpga_image_destroy){ args.handle }));
 	}
+	printf("# %ju inputs, %d refused\n", (uintmax_t)steps, refused);
 	EXPECT_GT(refused, 0);
 	EXPECT_LT(refused, steps);
 }

@@ -103,7 +103,7 @@ start_qemu()
 	start_file_servers
 
 	in_root "${qemu[@]}" -smp "$cpus" -m "$memory" -machine memory-backend=ram \
-		-object "memory-backend-memfd,id=ram,size=$memory,share=on" \
+		-object "memory-backend-memfd,id=ram,size=$memory,share=on,prealloc=$prealloc" \
 		-kernel "$kernel_image" -append "$kernel_line$kernel_arguments" \
 		-serial "file:$RUN/console" -device virtio-serial-pci \
 		-chardev "socket,id=streams,path=$RUN/streams.sock,server=on" \

@@ -19,6 +19,7 @@ command's, or 125 if the lab failed, the kernel warned or a board was misused.
   --switch           put all boards behind one PCIe switch
   --cpus N           processors of the guest (default 1)
   --memory SIZE      memory of the guest (default 4G)
+  --prealloc         take all of that at the start, so that its first use is not slow
   --append TEXT      add TEXT to the kernel's command line
   --no-driver        leave the driver unloaded
   --root             run COMMAND as root
@@ -59,6 +60,7 @@ options_set()
 	--paced) board_defaults+=":pace=16" ;;
 	--iommu) iommu=1 ;;
 	--switch) behind_switch=1 ;;
+	--prealloc) prealloc=on ;;
 	--no-driver) load_driver=0 ;;
 	--root) guest_user=root ;;
 	--no-guest) no_guest=1 ;;
@@ -75,11 +77,11 @@ options_parse()
 	local parsed
 
 	boards=(xdma xdma) board_defaults='' kernel=newest kernel_arguments=''
-	cpus=1 memory=4G iommu=0 behind_switch=0 load_driver=1 guest_user=lab no_guest=0
+	cpus=1 memory=4G prealloc=off iommu=0 behind_switch=0 load_driver=1 guest_user=lab no_guest=0
 	extra_packages=() shares=()
 
 	parsed=$(getopt --name mfpga-lab --options + \
-		--longoptions "$valued,paced,iommu,switch,no-driver,root,no-guest,help" -- "$@") ||
+		--longoptions "$valued,paced,iommu,switch,prealloc,no-driver,root,no-guest,help" -- "$@") ||
 		die "see mfpga-lab --help"
 	eval "set -- $parsed"
 	while [[ $1 != -- ]]; do
