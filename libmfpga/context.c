@@ -24,12 +24,15 @@ static int add_site(struct mfpga_context *context, const struct mfpga_board *lis
 	ret = board_open(listed->slot, listed->node, &board);
 	if (ret)
 		return ret;
-	ret = board_claim(board, flags & MFPGA_CONTEXT_EXCLUSIVE);
+	if (flags != MFPGA_CONTEXT_CLAIM_LATE)
+		ret = board_claim(board, flags & MFPGA_CONTEXT_EXCLUSIVE);
 	if (ret) {
 		board_free(board);
 		return ret;
 	}
-	context->sites[context->site_count] = (struct site){ board, context->site_count };
+	context->sites[context->site_count] =
+		(struct site){ board, context->site_count,
+			       .claimed = flags != MFPGA_CONTEXT_CLAIM_LATE };
 	context->site_count++;
 	return 0;
 }
@@ -64,7 +67,7 @@ int mfpga_context_create(struct mfpga_board *const *boards, unsigned int flags,
 	struct mfpga_context *made;
 	int ret;
 
-	if (flags & ~MFPGA_CONTEXT_EXCLUSIVE)
+	if (flags & ~(MFPGA_CONTEXT_EXCLUSIVE | MFPGA_CONTEXT_CLAIM_LATE))
 		return fail(-EINVAL, "unknown context flags %#x", flags);
 	made = calloc(1, sizeof(*made));
 	if (!made)

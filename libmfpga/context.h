@@ -23,6 +23,8 @@ struct tenancy {
 	unsigned int commands;
 	/* Anyone had work for it when the driver was last asked. */
 	bool busy;
+	/* The turn of the queue that last chose it. */
+	unsigned int turn;
 };
 
 /* A board, as one context uses it. */
@@ -42,6 +44,7 @@ struct site {
 	uint64_t reached;
 	LIST_HEAD(, syncobj) spare_syncobjs;
 	LIST_HEAD(, relay) relays;
+	bool claimed;
 	struct tenancy regions[MFPGA_DESC_MAX_REGIONS];
 	/* When to ask the driver about them again. */
 	uint64_t trusted_until;

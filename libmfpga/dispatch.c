@@ -36,11 +36,14 @@ static bool lacks_bytes(const struct mfpga_event *event)
 static int admit(const struct mfpga_event *event)
 {
 	for (unsigned int i = 0; i < event->access_count; i++) {
-		const struct access *access = &event->accesses[i];
+		struct access *access = &event->accesses[i];
+		struct mfpga_buffer *buffer = access->buffer;
+		bool overwrites = !access->reads && access->size == buffer->size;
 
-		buffer_recover(access->buffer,
-			       !access->reads && access->size == access->buffer->size);
-		if (access->reads && access->buffer->lost)
+		/* A loss is forgiven now, and must return if the overwriting never happens. */
+		access->fragile |= overwrites && buffer->doubtful && !buffer_is_shared(buffer);
+		buffer_recover(buffer, overwrites);
+		if (access->reads && buffer->lost)
 			return -ENODATA;
 	}
 	return must_wait_for_arrivals(event) ? -EAGAIN : 0;
@@ -65,7 +68,7 @@ static int activate(struct mfpga_event *event)
 		access->buffer->active++;
 		if (!access->writes || event->context->site_count == 1)
 			continue;
-		access->fragile = buffer_find_missing(event->site, &part);
+		access->fragile |= buffer_find_missing(event->site, &part);
 		buffer_set_valid(access->buffer, access->offset, access->size,
 				 site_bit(event->site));
 	}

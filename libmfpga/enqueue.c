@@ -48,7 +48,7 @@ static int append(struct mfpga_queue *queue, struct mfpga_event **event,
 	ret = stand_in_append(queue, event, after);
 	if (!ret && part) {
 		(*event)->part = part;
-		region_hold(part);
+		region_hold(part, queue->turn);
 	}
 	return ret;
 }

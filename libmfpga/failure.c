@@ -34,9 +34,13 @@ void failure_spoil(struct mfpga_event *event)
 {
 	for (; event; event = event->whole) {
 		for (unsigned int i = 0; i < event->access_count; i++) {
-			if (event->accesses[i].fragile)
-				buffer_lose(event->accesses[i].buffer);
-			event->accesses[i].fragile = false;
+			struct access *access = &event->accesses[i];
+
+			/* The driver has lost it then, and another process may have restored it since. */
+			if (access->fragile &&
+			    !(buffer_is_shared(access->buffer) && lane_has_sent(event)))
+				buffer_lose(access->buffer);
+			access->fragile = false;
 		}
 	}
 }

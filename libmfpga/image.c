@@ -44,11 +44,19 @@ void image_put(struct mfpga_image *image)
 /* For a site that the image has no part for. It may drop the lock. */
 int image_explain_misfit(struct mfpga_image *image, const struct site *site)
 {
+	int ret;
+
 	if (!site->board->design->region_count)
 		return fail(-ENOEXEC, "image %s does not fit board %s, which has no regions",
 			    image->name, site->board->slot);
+
+	ret = part_open(&image->parts[site->index][0]);
+	if (ret == -EPERM)
+		return fail(-ENOEXEC,
+			    "image %s does not fit board %s: it has no part for that shell",
+			    image->name, site->board->slot);
 	/* Only an image that was installed meanwhile can be opened now. */
-	return part_open(&image->parts[site->index][0]) ?:
+	return ret   ?:
 		       fail(-ENOENT, "image %s was not installed for board %s when it was found",
 			    image->name, site->board->slot);
 }

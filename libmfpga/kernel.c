@@ -103,17 +103,20 @@ int mfpga_kernel_create(struct mfpga_context *context, const char *name,
 	return fail(-ENOENT, "no board has a kernel named '%s'", name);
 }
 
-/* Parts may have different kernels. One that cannot be opened offers none. */
+/* Parts may have different kernels. With @error it opens them, and keeps the first failure. */
 static const struct kernel_info *find_in_image(struct mfpga_image *image, const char *name,
-					       bool may_open)
+					       int *error)
 {
 	const struct kernel_info *info = NULL;
 
 	for (unsigned int i = 0; !info && i < image->context->site_count; i++) {
 		for (uint32_t left = image->regions[i]; !info && left; left &= left - 1) {
 			struct part *part = &image->parts[i][__builtin_ctz(left)];
+			int ret = error ? part_open(part) : 0;
 
-			if (part->handle || (may_open && !part_open(part)))
+			if (ret && ret != -ENOENT && !*error)
+				*error = ret;
+			if (part->handle)
 				info = find_named(part->design, name);
 		}
 	}
@@ -124,13 +127,17 @@ int mfpga_kernel_create_from(struct mfpga_image *image, const char *name,
 			     struct mfpga_kernel **kernel)
 {
 	const struct kernel_info *info;
+	int error = 0;
 
 	context_lock(image->context);
-	info = find_in_image(image, name, false) ?: find_in_image(image, name, true);
+	info = find_in_image(image, name, NULL) ?: find_in_image(image, name, &error);
 	context_unlock(image->context);
-	if (!info)
-		return fail(-ENOENT, "image %s has no kernel named '%s'", image->name, name);
-	return create(image->context, image, info, kernel);
+	if (info)
+		return create(image->context, image, info, kernel);
+	if (error)
+		return fail(error, "image %s has no kernel named '%s' in the parts that open: %s",
+			    image->name, name, mfpga_error());
+	return fail(-ENOENT, "image %s has no kernel named '%s'", image->name, name);
 }
 
 void mfpga_kernel_free(struct mfpga_kernel *kernel)

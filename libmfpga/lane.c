@@ -69,6 +69,12 @@ int lane_get(struct mfpga_queue *queue, struct site *site, uint32_t type, uint32
 		}
 	}
 
+	/* This says who has the board, if the context has not claimed it yet. */
+	ret = site->claimed ? 0 : board_claim(site->board, false);
+	if (ret)
+		return ret;
+	site->claimed = true;
+
 	lane = malloc(sizeof(*lane));
 	if (!lane)
 		return fail_no_memory();

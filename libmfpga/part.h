@@ -54,7 +54,7 @@ void image_put(struct mfpga_image *image);
 int region_choose(struct mfpga_image *image, struct site *site, uint32_t allowed, unsigned int turn,
 		  struct part **result);
 void region_forget(struct site *site);
-void region_hold(struct part *part);
+void region_hold(struct part *part, unsigned int turn);
 void region_release(struct part *part);
 
 #endif

@@ -64,22 +64,30 @@ static struct part *find_lookalike(struct part *parts, uint32_t regions,
 	return NULL;
 }
 
-static bool is_better_victim(const struct tenancy *a, const struct tenancy *b)
+/* Such work may be a hung kernel, whereas the queue's own must be waited for anyway. */
+static bool is_busy_for_others(const struct tenancy *tenancy, unsigned int turn)
+{
+	return tenancy->busy && !(tenancy->commands && tenancy->turn == turn);
+}
+
+static bool is_better_victim(const struct tenancy *a, const struct tenancy *b, unsigned int turn)
 {
 	if (a->busy != b->busy)
 		return b->busy;
+	if (is_busy_for_others(a, turn) != is_busy_for_others(b, turn))
+		return is_busy_for_others(b, turn);
 	if (!a->image != !b->image)
 		return !a->image;
-	return a->used_ns < b->used_ns;
+	return is_busy_for_others(a, turn) ? a->used_ns > b->used_ns : a->used_ns < b->used_ns;
 }
 
-static struct part *find_victim(struct part *parts, uint32_t regions)
+static struct part *find_victim(struct part *parts, uint32_t regions, unsigned int turn)
 {
 	const struct tenancy *tenancies = parts->site->regions;
 	int best = __builtin_ctz(regions);
 
 	for (; regions; regions &= regions - 1)
-		if (is_better_victim(&tenancies[__builtin_ctz(regions)], &tenancies[best]))
+		if (is_better_victim(&tenancies[__builtin_ctz(regions)], &tenancies[best], turn))
 			best = __builtin_ctz(regions);
 	return &parts[best];
 }
@@ -104,9 +112,10 @@ int region_choose(struct mfpga_image *image, struct site *site, uint32_t allowed
 
 		if (ret)
 			return ret;
-		*result = find_resident(parts, regions, turn)		?:
-				  find_lookalike(parts, regions, infos) ?:
-									  find_victim(parts, regions);
+		*result = find_resident(parts, regions, turn) ?:
+								find_lookalike(parts, regions, infos);
+		if (!*result)
+			*result = find_victim(parts, regions, turn);
 		if ((*result)->handle)
 			return 0;
 		ret = part_open(*result);
@@ -117,7 +126,7 @@ int region_choose(struct mfpga_image *image, struct site *site, uint32_t allowed
 }
 
 /* A command has been queued that needs the part. */
-void region_hold(struct part *part)
+void region_hold(struct part *part, unsigned int turn)
 {
 	struct tenancy *tenancy = &part->site->regions[part->region];
 
@@ -125,6 +134,7 @@ void region_hold(struct part *part)
 	tenancy->image = part->id;
 	tenancy->used_ns = now_ns();
 	tenancy->commands++;
+	tenancy->turn = turn;
 }
 
 void region_release(struct part *part)

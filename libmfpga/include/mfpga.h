@@ -199,6 +199,8 @@ int mfpga_board_route(const struct mfpga_board *from, const struct mfpga_board *
 
 /* Keep the same user's other processes off the boards. */
 #define MFPGA_CONTEXT_EXCLUSIVE (1U << 0)
+/* Unless exclusive, claim each board only with its first command, which may fail with -EBUSY. */
+#define MFPGA_CONTEXT_CLAIM_LATE (1U << 1)
 
 /**
  * mfpga_context_create() - Start using some boards
@@ -239,9 +241,9 @@ const struct mfpga_board *mfpga_context_board(const struct mfpga_context *contex
  * @size: In bytes.
  * @buffer: Returns the buffer.
  *
- * The bytes that a failed command would have written are undefined. If it had
- * reached the board, the buffer is *lost*: commands that read it fail with
- * -ENODATA until one write, fill or copy has replaced all of it.
+ * A command that fails leaves the buffer that it was to write unchanged or *lost*:
+ * commands that read it then fail with -ENODATA until one write, fill or copy has
+ * replaced all of it.
  *
  * Return: 0, -ENOSPC if no board could hold it, or another negative errno.
  */

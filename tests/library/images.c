@@ -125,7 +125,7 @@ static void a_misfit_is_refused_with_both_identities(void **state)
 	record->idcode = htole32(0x1234);
 	seal(&part);
 	refused(ENOEXEC, "found 00001234", try_part(part));
-	assert_int_equal(lab_counters_since(ALTERA, &before).loads, 0);
+	assert_int_equal(lab_counters_since(ALTERA, &before).writes, 0);
 	free_bytes((void *)part.bytes);
 }
 

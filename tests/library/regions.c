@@ -215,7 +215,11 @@ static void a_hung_kernel_costs_only_its_region(void **state)
 		ok(mfpga_enqueue_launch(queue, hang, NULL, &event));
 		load(board, open_image("saxpy"), 1);
 
-		/* The hung region is the least recently used, but it is busy. */
+		/* The hung region is the least recently used, but it is busy, and for another queue. */
+		mfpga_queue_flush(queue);
+		assert_int_equal(mfpga_enqueue_load(queues[board], open_image("hls_saxpy"),
+						    MFPGA_ANY_REGION, NULL, NULL),
+				 1);
 		assert_int_equal(accumulate(board, counter, 6), 6);
 		assert_int_equal(mfpga_event_wait(event, 0), -EINPROGRESS);
 		mfpga_queue_cancel(queue);

@@ -352,6 +352,19 @@ static void a_refused_copy_does_not_leave_its_target_as_zeros(void **state)
 	assert_holds(queues[LARGE_BAR], to, 0, data, MIB);
 }
 
+static void an_overwrite_that_never_happens_restores_nothing(void **state)
+{
+	struct mfpga_buffer *buffer = buffer_on(NO_BAR, "word", 4);
+	char found[4];
+
+	ok(mfpga_write(queues[SMALL_BAR], new_buffer(4), 0, "lane", 4));
+	lab_set(NO_BAR, "h2c-fault=card-error");
+	refused(EIO, "error", mfpga_write(queues[NO_BAR], buffer, 0, "lost", 4));
+	remove_board(SMALL_BAR);
+	refused(ENODEV, "removed", mfpga_write(queues[SMALL_BAR], buffer, 0, "anew", 4));
+	refused(ENODATA, "lost", mfpga_read(queues[NO_BAR], buffer, 0, found, 4));
+}
+
 /* The first copy has half of its source, and the second starts by clearing its target. */
 static void a_copy_from_a_removed_board_leaves_a_shared_target_lost(void **state)
 {
@@ -418,6 +431,7 @@ int main(void)
 		TEST(a_failed_fetch_loses_nothing),
 		TEST(a_refused_copy_does_not_leave_its_target_as_zeros),
 		TEST(a_copy_from_a_removed_board_leaves_a_shared_target_lost),
+		TEST(an_overwrite_that_never_happens_restores_nothing),
 		TEST(a_finished_read_keeps_its_bytes_when_the_board_goes),
 		TEST(a_reset_fails_the_copy_and_the_board_returns),
 		TEST(a_removal_fails_the_copy_and_the_other_board_carries_on),

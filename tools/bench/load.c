@@ -43,6 +43,21 @@ static struct mfpga_image *from_memory(const struct rig *rig)
 	return image;
 }
 
+static struct mfpga_image *from_large_file(const struct rig *rig)
+{
+	return from_file(rig, LARGE);
+}
+
+static struct mfpga_image *from_store(const struct rig *rig)
+{
+	struct mfpga_image *image;
+
+	ok(mfpga_image_find(rig->context, "large", &image));
+	return image;
+}
+
+typedef struct mfpga_image *source(const struct rig *rig);
+
 static struct mfpga_kernel *make_ready(const struct rig *rig, struct mfpga_image *image, int region)
 {
 	struct mfpga_kernel *kernel;
@@ -78,7 +93,7 @@ static void count_launches(const struct rig *rig, struct mfpga_kernel *kernel, u
 }
 
 /* Returns nanoseconds, or 0 if the emulator fell behind. The driver starts without the image. */
-static double time_load(const struct rig *rig, bool file, struct lab_counters *used)
+static double time_load(const struct rig *rig, source *open_image, struct lab_counters *used)
 {
 	struct mfpga_kernel *kernel;
 	struct lab_counters before;
@@ -88,7 +103,7 @@ static double time_load(const struct rig *rig, bool file, struct lab_counters *u
 	evict(rig);
 	before = lab_set(AMD, "pace=16");
 	start = now_ns();
-	image = file ? from_file(rig, LARGE) : from_memory(rig);
+	image = open_image(rig);
 	kernel = make_ready(rig, image, MFPGA_ANY_REGION);
 	taken = now_ns() - start;
 	*used = lab_counters_since(AMD, &before);
@@ -103,39 +118,35 @@ static double time_load(const struct rig *rig, bool file, struct lab_counters *u
 }
 
 /* Returns the median, or 0. */
-static double time_loads(const struct rig *rig, bool file, struct lab_counters *used)
+static double time_loads(const struct rig *rig, source *open_image, struct lab_counters *used)
 {
 	const unsigned int wanted = rounds_wanted();
 	double times[MAX_ROUNDS];
 	unsigned int count = 0;
 
 	for (unsigned int run = 0; run < 3 * wanted && count < wanted; run++) {
-		times[count] = time_load(rig, file, used);
+		times[count] = time_load(rig, open_image, used);
 		count += times[count] > 0;
 	}
 	return count == wanted ? percentile(times, count, 0.5) : 0;
 }
 
-static void judge_load(const struct rig *rig)
+static void judge_load(const struct rig *rig, source *open_image, const char *whence)
 {
 	const struct mfpga_desc_header *header = rig->parts->bytes;
 	const double bytes = (double)(rig->parts->size - le32toh(header->size));
 	const double port = bytes * PORT_NS_PER_BYTE;
 	struct lab_counters used = {};
-	double taken = time_loads(rig, false, &used);
+	double taken = time_loads(rig, open_image, &used);
 
 	if (!taken) {
-		verdict(NOT_RUN, "paced load: the emulator fell behind");
+		verdict(NOT_RUN, "paced load %s: the emulator fell behind", whence);
 		return;
 	}
 	verdict(met_if(taken <= 1.2 * port),
-		"paced load of %.1f MB, from the library call to a ready kernel: %.2fx the port's %.0f ms, target 1.2x (%ju reads, %ju writes, %ju interrupts)",
-		bytes / 1e6, taken / port, port / 1e6, (uintmax_t)used.reads,
+		"paced load of %.1f MB %s, from the library call to a ready kernel: %.2fx the port's %.0f ms, target 1.2x (%ju reads, %ju writes, %ju interrupts)",
+		bytes / 1e6, whence, taken / port, port / 1e6, (uintmax_t)used.reads,
 		(uintmax_t)used.writes, (uintmax_t)used.interrupts);
-	taken = time_loads(rig, true, &used);
-	if (taken)
-		verdict(FIGURE, "the same from a file, whose %u parts are checksummed first: %.2fx",
-			rig->part_count, taken / port);
 }
 
 static void judge_resident(const struct rig *rig)
@@ -176,7 +187,9 @@ static void run(void *call_counter)
 	for (unsigned int i = 0; i < rig.part_count; i++)
 		rig.parts[i].bytes = mfpga_image_file_part(file, i, &rig.parts[i].size);
 
-	judge_load(&rig);
+	judge_load(&rig, from_memory, "in memory");
+	judge_load(&rig, from_large_file, "in a file");
+	judge_load(&rig, from_store, "installed");
 	judge_resident(&rig);
 	mfpga_context_free(rig.context);
 	mfpga_image_file_free(file);
@@ -185,7 +198,8 @@ static void run(void *call_counter)
 void bench_load(void)
 {
 	shell("build() { mfpga image build --board 1 tests/toolchain/kernels/accumulate.cpp \"$@\"; }\n"
-	      "build -o " SMALL "; build -X --pad=20000000 -o " LARGE,
+	      "build -o " SMALL "; build -X --pad=20000000 -o " LARGE "\n"
+	      "mfpga image install " LARGE " >/dev/null",
 	      "");
 	run_as_user(run, &(int){ open_call_counter() });
 }

@@ -28,19 +28,20 @@ struct request {
 	char *misfit;
 };
 
+/* A claim empties the last user's regions, so only a board that is loaded gets one. */
 static struct mfpga_context *open_context(const char *board)
 {
 	struct mfpga_context *context;
 	struct mfpga_board **boards;
 
 	if (!board) {
-		check(mfpga_context_create(NULL, 0, &context));
+		check(mfpga_context_create(NULL, MFPGA_CONTEXT_CLAIM_LATE, &context));
 		return context;
 	}
 	check(mfpga_board_list(&boards));
 	check(mfpga_context_create((struct mfpga_board *[]){ choose_board("load", boards, board),
 							     NULL },
-				   0, &context));
+				   MFPGA_CONTEXT_CLAIM_LATE, &context));
 	mfpga_board_list_free(boards);
 	return context;
 }
