@@ -42,7 +42,9 @@ TEST_F(each, probe_finds_what_the_board_can_do)
 		[MUTE] = DRM_MFPGA_INFO_DMA_POLLED,
 	};
 
-	EXPECT_EQ(DRM_MFPGA_INFO_CLAIMED | expected[variant->board], query_info(self->fd).flags);
+	/* That one is the administrator's choice. */
+	EXPECT_EQ(DRM_MFPGA_INFO_CLAIMED | expected[variant->board],
+		  query_info(self->fd).flags & ~DRM_MFPGA_INFO_RAW_IMAGES);
 }
 
 TEST_F(typical, query_sizes)

@@ -56,7 +56,16 @@ static struct mfpga_image *from_store(const struct rig *rig)
 	return image;
 }
 
-typedef struct mfpga_image *source(const struct rig *rig);
+struct source {
+	const char *whence;
+	struct mfpga_image *(*open)(const struct rig *rig);
+};
+
+static const struct source sources[] = {
+	{ "in memory", from_memory },
+	{ "in a file", from_large_file },
+	{ "installed", from_store },
+};
 
 static struct mfpga_kernel *make_ready(const struct rig *rig, struct mfpga_image *image, int region)
 {
@@ -93,7 +102,7 @@ static void count_launches(const struct rig *rig, struct mfpga_kernel *kernel, u
 }
 
 /* Returns nanoseconds, or 0 if the emulator fell behind. The driver starts without the image. */
-static double time_load(const struct rig *rig, source *open_image, struct lab_counters *used)
+static double time_load(const struct rig *rig, const struct source *source, struct lab_counters *used)
 {
 	struct mfpga_kernel *kernel;
 	struct lab_counters before;
@@ -103,7 +112,7 @@ static double time_load(const struct rig *rig, source *open_image, struct lab_co
 	evict(rig);
 	before = lab_set(AMD, "pace=16");
 	start = now_ns();
-	image = open_image(rig);
+	image = source->open(rig);
 	kernel = make_ready(rig, image, MFPGA_ANY_REGION);
 	taken = now_ns() - start;
 	*used = lab_counters_since(AMD, &before);
@@ -118,34 +127,34 @@ static double time_load(const struct rig *rig, source *open_image, struct lab_co
 }
 
 /* Returns the median, or 0. */
-static double time_loads(const struct rig *rig, source *open_image, struct lab_counters *used)
+static double time_loads(const struct rig *rig, const struct source *source, struct lab_counters *used)
 {
 	const unsigned int wanted = rounds_wanted();
 	double times[MAX_ROUNDS];
 	unsigned int count = 0;
 
 	for (unsigned int run = 0; run < 3 * wanted && count < wanted; run++) {
-		times[count] = time_load(rig, open_image, used);
+		times[count] = time_load(rig, source, used);
 		count += times[count] > 0;
 	}
 	return count == wanted ? percentile(times, count, 0.5) : 0;
 }
 
-static void judge_load(const struct rig *rig, source *open_image, const char *whence)
+static void judge_load(const struct rig *rig, const struct source *source)
 {
 	const struct mfpga_desc_header *header = rig->parts->bytes;
 	const double bytes = (double)(rig->parts->size - le32toh(header->size));
 	const double port = bytes * PORT_NS_PER_BYTE;
 	struct lab_counters used = {};
-	double taken = time_loads(rig, open_image, &used);
+	double taken = time_loads(rig, source, &used);
 
 	if (!taken) {
-		verdict(NOT_RUN, "paced load %s: the emulator fell behind", whence);
+		verdict(NOT_RUN, "paced load %s: the emulator fell behind", source->whence);
 		return;
 	}
 	verdict(met_if(taken <= 1.2 * port),
 		"paced load of %.1f MB %s, from the library call to a ready kernel: %.2fx the port's %.0f ms, target 1.2x (%ju reads, %ju writes, %ju interrupts)",
-		bytes / 1e6, whence, taken / port, port / 1e6, (uintmax_t)used.reads,
+		bytes / 1e6, source->whence, taken / port, port / 1e6, (uintmax_t)used.reads,
 		(uintmax_t)used.writes, (uintmax_t)used.interrupts);
 }
 
@@ -187,9 +196,8 @@ static void run(void *call_counter)
 	for (unsigned int i = 0; i < rig.part_count; i++)
 		rig.parts[i].bytes = mfpga_image_file_part(file, i, &rig.parts[i].size);
 
-	judge_load(&rig, from_memory, "in memory");
-	judge_load(&rig, from_large_file, "in a file");
-	judge_load(&rig, from_store, "installed");
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
+		judge_load(&rig, &sources[i]);
 	judge_resident(&rig);
 	mfpga_context_free(rig.context);
 	mfpga_image_file_free(file);
