@@ -257,7 +257,8 @@ static void encode_job(struct job *job, struct drm_mfpga_job *out, char *space)
 	if (event->error && !job->error)
 		refuse(job, event->error);
 	/* A step that clears its target must not restore it after its copy has failed. */
-	if (event->kind == COPY && event->whole && event->whole->error && !job->error)
+	if (event->kind == COPY && event->whole && (event->whole->error || event->whole->doomed) &&
+	    !job->error)
 		refuse(job, -ECANCELED);
 	*out = (struct drm_mfpga_job){ event->lane->id, DRM_MFPGA_JOB_FAIL };
 	if (!job->error) {

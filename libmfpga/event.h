@@ -73,6 +73,8 @@ struct mfpga_event {
 	/* One until it has ended, the user's, and one for each waiter or pending callback. */
 	unsigned int refs;
 	int error;
+	/* It will fail, perhaps through a part that has not ended yet. */
+	bool doomed;
 	/* The most telling of its own errors and its parts', and where that arose. */
 	int cause;
 	const struct site *culprit;

@@ -33,6 +33,7 @@ void failure_note(struct mfpga_event *event, int error, const struct site *site)
 void failure_spoil(struct mfpga_event *event)
 {
 	for (; event; event = event->whole) {
+		event->doomed = true;
 		for (unsigned int i = 0; i < event->access_count; i++) {
 			struct access *access = &event->accesses[i];
 
