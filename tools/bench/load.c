@@ -102,7 +102,8 @@ static void count_launches(const struct rig *rig, struct mfpga_kernel *kernel, u
 }
 
 /* Returns nanoseconds, or 0 if the emulator fell behind. The driver starts without the image. */
-static double time_load(const struct rig *rig, const struct source *source, struct lab_counters *used)
+static double time_load(const struct rig *rig, const struct source *source,
+			struct lab_counters *used)
 {
 	struct mfpga_kernel *kernel;
 	struct lab_counters before;
@@ -127,7 +128,8 @@ static double time_load(const struct rig *rig, const struct source *source, stru
 }
 
 /* Returns the median, or 0. */
-static double time_loads(const struct rig *rig, const struct source *source, struct lab_counters *used)
+static double time_loads(const struct rig *rig, const struct source *source,
+			 struct lab_counters *used)
 {
 	const unsigned int wanted = rounds_wanted();
 	double times[MAX_ROUNDS];
