@@ -227,9 +227,10 @@ static int icap_prepare(struct mfpga_loader *loader, struct mfpga_bitstream *str
 {
 	u64 *pairs = (__force u64 *)stream->words;
 
-	/* The memory is whole pages, so an odd last word has a neighbour. */
-	for (size_t i = 0; i < DIV_ROUND_UP(stream->count, 2); i++)
+	for (size_t i = 0; i < stream->count / 2; i++)
 		pairs[i] = ror64(swab64(pairs[i]), 32);
+	if (stream->count % 2)
+		swab32s((__force u32 *)&stream->words[stream->count - 1]);
 	return 0;
 }
 
