@@ -37,7 +37,7 @@ fuzz:
 	@tests/run fuzz
 
 soak:
-	@tests/run soak
+	@tests/run soak machines
 
 clean:
 	rm -rf build

@@ -141,20 +141,6 @@ TEST_F(typical, offsets_around_2_and_4_gib)
 	EXPECT_TRUE(is_zero(data, 50000));
 }
 
-TEST_F(typical, one_fill_of_more_than_4_gib)
-{
-	struct queue queue = open_queue(self->fd, TO_BOARD, 0, LONG_RUNNING);
-	const uint64_t size = 4 * GIB + 3;
-	uint32_t buffer = board_buffer(self->fd, size + 2);
-
-	ASSERT_EQ(0, try_write(self->fd, buffer, 0, "abc", 3));
-	ASSERT_EQ(0, try_write(self->fd, buffer, size - 1, "xyz", 3));
-	ASSERT_EQ(0, try_fill(&queue, buffer, 1, size, "", 1));
-	ASSERT_EQ(0, finish(&queue));
-	EXPECT_TRUE(buffer_holds(self->fd, buffer, 0, "a\0\0", 3));
-	EXPECT_TRUE(buffer_holds(self->fd, buffer, size - 1, "\0\0z", 3));
-}
-
 TEST_F(typical, a_transfer_stops_at_bad_memory)
 {
 	const size_t size = 4 * MIB;
@@ -197,12 +183,14 @@ TEST_F(typical, transfers_survive_a_storm_of_signals)
 TEST_F(wide, channels_run_at_once)
 {
 	uint32_t stalled_buffer = board_buffer(self->fd, 4), buffer = board_buffer(self->fd, 4);
-	struct queue stalled = open_queue(self->fd, TO_BOARD, 0, FENCED), queues[7];
+	struct queue stalled = open_queue(self->fd, TO_BOARD, 0, FENCED), queues[8];
 	uint32_t word = 0, host = register_memory(self->fd, &word, 4);
+	const int each_way = query_info(self->fd).engines[TO_BOARD];
 
-	for (int i = 0; i < 7; i++)
-		queues[i] =
-			open_queue(self->fd, i < 3 ? TO_BOARD : FROM_BOARD, (i + 1) % 4, FENCED);
+	ASSERT_GE(each_way, 2);
+	for (int i = 1; i < 2 * each_way; i++)
+		queues[i] = open_queue(self->fd, i < each_way ? TO_BOARD : FROM_BOARD, i % each_way,
+				       FENCED);
 	read_word(self->fd, stalled_buffer);
 	read_word(self->fd, buffer);
 	lab_set(WIDE, "h2c-fault=stall");
@@ -210,9 +198,9 @@ TEST_F(wide, channels_run_at_once)
 	lab_counters(WIDE);
 	usleep(50000);
 
-	for (int i = 0; i < 7; i++) {
-		struct drm_mfpga_copy op = { i < 3 ? host : buffer, i < 3 ? buffer : host,
-					     .size = 4 };
+	for (int i = 1; i < 2 * each_way; i++) {
+		struct drm_mfpga_copy op = { i < each_way ? host : buffer,
+					     i < each_way ? buffer : host, .size = 4 };
 
 		ASSERT_EQ(0, try_copy(&queues[i], op, NULL));
 		ASSERT_EQ(0, finish(&queues[i]));

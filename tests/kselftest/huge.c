@@ -38,4 +38,18 @@ TEST_F(typical, one_transfer_of_more_than_4_gib)
 	EXPECT_EQ(0, memory[SIZE - 1]);
 }
 
+TEST_F(typical, one_fill_of_more_than_4_gib)
+{
+	struct queue queue = open_queue(self->fd, TO_BOARD, 0, LONG_RUNNING);
+	const uint64_t size = 4 * GIB + 3;
+	uint32_t buffer = board_buffer(self->fd, size + 2);
+
+	ASSERT_EQ(0, try_write(self->fd, buffer, 0, "abc", 3));
+	ASSERT_EQ(0, try_write(self->fd, buffer, size - 1, "xyz", 3));
+	ASSERT_EQ(0, try_fill(&queue, buffer, 1, size, "", 1));
+	ASSERT_EQ(0, finish(&queue));
+	EXPECT_TRUE(buffer_holds(self->fd, buffer, 0, "a\0\0", 3));
+	EXPECT_TRUE(buffer_holds(self->fd, buffer, size - 1, "\0\0z", 3));
+}
+
 TEST_HARNESS_MAIN

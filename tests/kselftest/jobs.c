@@ -246,4 +246,21 @@ TEST_F(typical, a_full_queue_blocks_or_says_so)
 	EXPECT_EQ(DRM_MFPGA_QUEUE_DEPTH, queue.status->failures);
 }
 
+TEST_F(wide, a_job_that_must_not_block_finds_room_once_a_kernel_is_cancelled)
+{
+	struct queue compute = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
+	struct queue copy = open_queue(self->fd, TO_BOARD, 0, FENCED);
+	uint32_t held = board_buffer(self->fd, 40 * MIB), next = board_buffer(self->fd, 40 * MIB);
+	struct drm_mfpga_fill op = { next, 1, (uintptr_t)"x", 0, 4 };
+	struct drm_mfpga_job job = { copy.id, DRM_MFPGA_JOB_FILL, DRM_MFPGA_ARRAY(&op, 1) };
+	struct drm_mfpga_submit args = { DRM_MFPGA_ARRAY(&job, 1), DRM_MFPGA_SUBMIT_NONBLOCK };
+
+	ASSERT_EQ(0, try_delay(&compute, FOREVER, 0, held, NULL));
+	EXPECT_EQ(-EBUSY, try_ioctl(self->fd, SUBMIT, &args));
+	cancel_queue(&compute);
+	EXPECT_EQ(-ECANCELED, finish(&compute));
+	eventually(!try_ioctl(self->fd, SUBMIT, &args));
+	EXPECT_EQ(0x78787878, read_word(self->fd, next));
+}
+
 TEST_HARNESS_MAIN
