@@ -79,6 +79,7 @@ int part_open(struct part *part)
 		part_close(&opened);
 	else
 		*part = opened;
+	image->design = image->design ?: part->design;
 	if (part->handle)
 		return 0;
 	if (ret == -ENOENT)
@@ -89,7 +90,10 @@ int part_open(struct part *part)
 /* Whether a resident image of that name could be this part, which is not open. */
 bool part_may_be_named(const struct part *part, const char *name)
 {
-	/* An image can be installed under any name. */
-	return part->image->installed ||
-	       !strncmp(part_record(&part->bytes).name, name, MFPGA_DESC_NAME_SIZE);
+	const struct mfpga_image *image = part->image;
+
+	/* An image can be installed under any name, and only an open part tells its own. */
+	if (image->installed)
+		return !strcmp(image->design ? image->design->name : image->name, name);
+	return !strncmp(part_record(&part->bytes).name, name, MFPGA_DESC_NAME_SIZE);
 }

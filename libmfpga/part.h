@@ -28,6 +28,8 @@ struct mfpga_image {
 	bool installed;
 	void (*release)(void *data);
 	void *data;
+	/* That of the part that was opened first. */
+	const struct design *design;
 
 	/* For each site, a mask of the regions that it is not known to lack a part for. */
 	uint32_t regions[MAX_SITES];
