@@ -14,8 +14,15 @@
 #define SMALL_COPIES 1024
 #define RUNS 3
 
-/* The boards that tools/bench/run provides. AMD's driver gets the last two. */
+/* The boards that tools/bench/run provides. */
 enum { WHOLE_BAR, SMALL_BAR, OTHER_SMALL_BAR, NO_BAR, OTHER_NO_BAR, BOARDS };
+
+/* Registers cost more on some kinds of board, so AMD's driver is timed on each pair. */
+#define AMD_TRIALS(boards, from, to, size)                        \
+	{ "AMD interrupt, " boards, AMD_IRQ, from, to, size },    \
+	{                                                         \
+		"AMD polled, " boards, AMD_POLLED, from, to, size \
+	}
 
 static const struct trial {
 	const char *name;
@@ -36,13 +43,15 @@ static const struct trial {
 	{ "peer, only the target has windows", MFPGA, NO_BAR, SMALL_BAR, LARGE },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85 },
 	{ "staged, fresh", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85, true },
-	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, LARGE },
-	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, LARGE },
+	AMD_TRIALS("the aperture's boards", WHOLE_BAR, SMALL_BAR, LARGE),
+	AMD_TRIALS("the windows' boards", SMALL_BAR, OTHER_SMALL_BAR, LARGE),
+	AMD_TRIALS("the staged boards", NO_BAR, OTHER_NO_BAR, LARGE),
 	{ "peer, from the aperture", MFPGA, WHOLE_BAR, SMALL_BAR, SMALL, 4 },
 	{ "outside the aperture", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, SMALL, 4 },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, SMALL, 4 },
-	{ "AMD interrupt, read then write", AMD_IRQ, NO_BAR, OTHER_NO_BAR, SMALL },
-	{ "AMD polled, read then write", AMD_POLLED, NO_BAR, OTHER_NO_BAR, SMALL },
+	AMD_TRIALS("the aperture's boards", WHOLE_BAR, SMALL_BAR, SMALL),
+	AMD_TRIALS("the windows' boards", SMALL_BAR, OTHER_SMALL_BAR, SMALL),
+	AMD_TRIALS("the staged boards", NO_BAR, OTHER_NO_BAR, SMALL),
 };
 
 /* Times are in microseconds for one copy. The rest are sums over the runs that count. */
@@ -64,18 +73,19 @@ static struct {
 	struct mfpga_context *context;
 	struct mfpga_queue *queues[BOARDS];
 	struct mfpga_buffer *buffers[2];
-	/* AMD's, for each end: to the board and from it. */
-	int nodes[2][2];
+	/* AMD's, for each board: to it and from it. */
+	int nodes[BOARDS][2];
 } user;
 
 static void transfer(const struct trial *trial, int end, bool from_board, char *data)
 {
-	struct mfpga_queue *queue = user.queues[end == SOURCE ? trial->from : trial->to];
+	const unsigned int board = end == SOURCE ? trial->from : trial->to;
+	struct mfpga_queue *queue = user.queues[board];
 
 	if (trial->driver != MFPGA && from_board)
-		must(pread(user.nodes[end][1], data, LARGE, 0) == LARGE);
+		must(pread(user.nodes[board][1], data, LARGE, 0) == LARGE);
 	else if (trial->driver != MFPGA)
-		must(pwrite(user.nodes[end][0], data, LARGE, 0) == LARGE);
+		must(pwrite(user.nodes[board][0], data, LARGE, 0) == LARGE);
 	else if (from_board)
 		ok(mfpga_read(queue, user.buffers[end], 0, data, LARGE));
 	else
@@ -91,8 +101,8 @@ static void copy(const struct trial *trial, size_t at)
 				      user.buffers[SOURCE], at, size, NULL, NULL));
 		ok(mfpga_queue_finish(user.queues[trial->to]));
 	} else {
-		must(pread(user.nodes[SOURCE][1], user.bounce, size, (off_t)at) == size);
-		must(pwrite(user.nodes[TARGET][0], user.bounce, size, (off_t)at) == size);
+		must(pread(user.nodes[trial->from][1], user.bounce, size, (off_t)at) == size);
+		must(pwrite(user.nodes[trial->to][0], user.bounce, size, (off_t)at) == size);
 	}
 }
 
@@ -208,7 +218,7 @@ static void open_boards(enum driver driver)
 		ok(mfpga_context_create(NULL, 0, &user.context));
 	for (unsigned int i = 0; driver == MFPGA && i < BOARDS; i++)
 		ok(mfpga_queue_create(user.context, i, 0, 0, &user.queues[i]));
-	for (int i = 0; driver != MFPGA && i < 4; i++) {
+	for (int i = 0; driver != MFPGA && i < 2 * BOARDS; i++) {
 		snprintf(path, sizeof(path), "/dev/xdma%d_%s_0", i / 2, i % 2 ? "c2h" : "h2c");
 		user.nodes[i / 2][i % 2] = open(path, (i % 2 ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
 		must(user.nodes[i / 2][i % 2] >= 0);
@@ -253,13 +263,14 @@ static void print_table(void)
 	putchar('\n');
 }
 
-/* Returns the time of AMD's faster mode, or 0. */
-static double best_of_amd(size_t size)
+/* Returns the time of AMD's faster mode on the same boards, or 0. */
+static double best_of_amd(const struct trial *trial)
 {
 	double best = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
-		if (trials[i].driver != MFPGA && trials[i].size == size && results[i].runs)
+		if (trials[i].driver != MFPGA && trials[i].size == trial->size &&
+		    trials[i].from == trial->from && results[i].runs)
 			best = best > 0 ? MIN(best, time_of(i)) : time_of(i);
 	return best;
 }
@@ -267,7 +278,7 @@ static double best_of_amd(size_t size)
 static void judge_large(size_t i, unsigned int rounds)
 {
 	const struct trial *trial = &trials[i];
-	double peer = best_of_amd(LARGE), link_us = paced_link_ns(LARGE) / 1e3, share;
+	double peer = best_of_amd(trial), link_us = paced_link_ns(LARGE) / 1e3, share;
 	char beside[64] = "AMD's driver was not timed";
 
 	if (2 * results[i].runs <= (size_t)rounds * RUNS) {
@@ -287,7 +298,7 @@ static void judge_large(size_t i, unsigned int rounds)
 
 static void judge_small(size_t i)
 {
-	double peer = best_of_amd(SMALL);
+	double peer = best_of_amd(&trials[i]);
 
 	if (peer > 0)
 		verdict(met_if(peer / time_of(i) >= trials[i].target),
@@ -297,23 +308,11 @@ static void judge_small(size_t i)
 		verdict(NOT_RUN, "blocking 4 KiB, %s: needs PEER_KO", trials[i].name);
 }
 
-static void keep_shells_from_amd(void)
-{
-	char path[80];
-
-	for (unsigned int board = WHOLE_BAR; board < NO_BAR; board++) {
-		snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/driver_override",
-			 lab_slot(board));
-		must(lab_write_file(path, "mfpga"));
-	}
-}
-
 void bench_copies(void)
 {
 	const unsigned int rounds = rounds_wanted();
 
 	results = shared_memory(ARRAY_SIZE(trials) * sizeof(*results));
-	keep_shells_from_amd();
 	for (unsigned int round = 0; round <= rounds; round++) {
 		fprintf(stderr, "copies: round %u of %u\n", round + 1, rounds + 1);
 		if (round == rounds)
