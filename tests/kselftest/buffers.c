@@ -123,14 +123,15 @@ TEST_F(wide, a_job_that_cannot_fit_is_refused)
 {
 	struct queue queue = open_queue(self->fd, COMPUTE, VADD, FENCED);
 	uint32_t big = board_buffer(self->fd, 40 * MIB), other = board_buffer(self->fd, 30 * MIB);
-	struct queue endless = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
+	struct queue slow = open_queue(self->fd, COMPUTE, DELAY, LONG_RUNNING);
 	uint32_t small = board_buffer(self->fd, 4);
 
-	ASSERT_EQ(0, try_delay(&endless, FOREVER, 0, board_buffer(self->fd, 4), NULL));
+	/* It holds a buffer meanwhile. It ends by itself, since not every board can reset it. */
+	ASSERT_EQ(0, try_delay(&slow, 1000000, 0, board_buffer(self->fd, 4), NULL));
 	EXPECT_EQ(-ENOSPC, try_vadd(&queue, big, other, small, 1, NULL));
 	/* The sum's port reaches only one bank. */
 	EXPECT_EQ(-ENOSPC, try_vadd(&queue, small, small, big, 1, NULL));
-	cancel_queue(&endless);
+	EXPECT_EQ(0, finish(&slow));
 	ASSERT_EQ(0, try_vadd(&queue, big, small, small, 1, NULL));
 	EXPECT_EQ(0, finish(&queue));
 }
