@@ -260,8 +260,8 @@ static void start_slow_copies(const struct pair *pair, struct mfpga_buffer *to,
 	struct traffic before, now;
 
 	copy_all(queues[pair->to], to, from);
-	lab_set(pair->from, "pace=256");
-	lab_set(pair->to, "pace=256");
+	lab_set(pair->from, "pace=1024");
+	lab_set(pair->to, "pace=1024");
 	before = traffic_so_far();
 	for (int i = 0; i < 30; i++)
 		ok(mfpga_enqueue_copy(queues[pair->to], to, 0, from, 0, MFPGA_TO_END, NULL, NULL));

@@ -4,6 +4,7 @@
 #include <linux/dma-heap.h>
 #include <linux/udmabuf.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -111,21 +112,34 @@ int new_vgem_buffer(size_t size)
 	return fd;
 }
 
+/* To sync, udmabuf maps longer segments than its own device allows, and a debug kernel warns. */
+static void sync_unless_udmabuf(int fd, uint64_t flags)
+{
+	char path[64], info[512] = "";
+	int file;
+
+	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", fd);
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	must(read(file, info, sizeof(info) - 1) > 0 && !close(file));
+	if (!strstr(info, "udmabuf"))
+		must(!drmIoctl(fd, DMA_BUF_IOCTL_SYNC,
+			       &(struct dma_buf_sync){ flags | DMA_BUF_SYNC_RW }));
+}
+
 char *begin_access(int fd)
 {
-	struct dma_buf_sync sync = { DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW };
 	char *mapping =
 		mmap(NULL, lseek(fd, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	must(mapping != MAP_FAILED && !drmIoctl(fd, DMA_BUF_IOCTL_SYNC, &sync));
+	must(mapping != MAP_FAILED);
+	sync_unless_udmabuf(fd, DMA_BUF_SYNC_START);
 	return mapping;
 }
 
 void end_access(int fd, char *mapping)
 {
-	struct dma_buf_sync sync = { DMA_BUF_SYNC_END | DMA_BUF_SYNC_RW };
-
-	must(!drmIoctl(fd, DMA_BUF_IOCTL_SYNC, &sync) && !munmap(mapping, lseek(fd, 0, SEEK_END)));
+	sync_unless_udmabuf(fd, DMA_BUF_SYNC_END);
+	must(!munmap(mapping, lseek(fd, 0, SEEK_END)));
 }
 
 /* The process has a fixture of its own, and any failure ends it. */

@@ -130,7 +130,7 @@ static const struct setting table[] = {
 	{ "iommu", AT(iommu), "the machine has an IOMMU", .max = 1, .built_in = true },
 	{ "switch", AT(behind_switch), "a switch without ACS leads to the other boards", .max = 1,
 	  .built_in = true },
-	{ "pace", AT(pace), "run this many times slower than a card; 0 is unpaced", .max = 256 },
+	{ "pace", AT(pace), "run this many times slower than a card; 0 is unpaced", .max = 1024 },
 	{ "refuse", AT(refuse), "sequences that do not work", refusal_words },
 	{ "small-blocks", AT(small_blocks), "enforce the reported limits on descriptor blocks",
 	  .max = 1, .kinds = WITH_XDMA },
