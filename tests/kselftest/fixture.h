@@ -22,7 +22,7 @@ enum {
 #define SMALL_DDR (64 * MIB)
 
 /* Emulation, sanitizers and an IOMMU make everything slow. */
-#define TIMEOUT_S 180
+#define TIMEOUT_S 600
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT TIMEOUT_S
 
