@@ -3,6 +3,7 @@
 #include <linux/dma-map-ops.h>
 #include <linux/highmem.h>
 #include <linux/io.h>
+#include <linux/iommu.h>
 #include <linux/mm.h>
 
 #include <drm/drm_drv.h>
@@ -274,9 +275,13 @@ void mfpga_hostmem_unmap_all(struct mfpga_device *mdev)
 /* A dma-buf's users never sync its mappings, so one that bounces would be a stale copy. */
 bool mfpga_mapping_bounces(struct device *dev, const struct sg_table *table)
 {
+	struct iommu_domain *domain = iommu_get_domain_for_dev(dev);
 	struct scatterlist *sg;
 	int i;
 
+	/* An IOMMU bounces no whole page, though dma_need_sync() may say so of every address. */
+	if (domain && iommu_is_dma_domain(domain))
+		return false;
 	for_each_sgtable_dma_sg(table, sg, i)
 		if (dev_is_dma_coherent(dev) && dma_need_sync(dev, sg_dma_address(sg)))
 			return true;
