@@ -66,7 +66,7 @@ struct mfpga_span {
  * struct mfpga_pointer - An address in a launch, known once the job is placed
  * @words: Where it goes. Until then, these hold the offset.
  * @wide: It has two words.
- * @bo: The buffer.
+ * @bo: The buffer, unless the pointer is null.
  */
 struct mfpga_pointer {
 	u32 *words;

@@ -45,9 +45,14 @@ static int parse_reloc(struct mfpga_file *file, struct mfpga_job *job,
 	if (port == end)
 		return reject(file, -EINVAL, "not a buffer argument");
 	pointer = &job->pointers[job->pointer_count + (port - info->ports)];
-	if (pointer->bo)
+	if (pointer->words)
 		return reject(file, -EINVAL, "a buffer argument is set twice");
+	*pointer = (struct mfpga_pointer){ words + port->reg / sizeof(u32), port->wide };
 
+	if (!reloc->handle) {
+		mfpga_words_add(pointer->words, port->wide, info->null_is_ones ? -1 : 0);
+		return reloc->offset ? reject(file, -EINVAL, "a null pointer has an offset") : 0;
+	}
 	use = mfpga_ops_use(file, job, reloc->handle, true);
 	if (IS_ERR(use))
 		return PTR_ERR(use);
@@ -61,10 +66,8 @@ static int parse_reloc(struct mfpga_file *file, struct mfpga_job *job,
 				      "the buffer fits no bank that the port reaches");
 	}
 
-	*pointer = (struct mfpga_pointer){ words + port->reg / sizeof(u32), port->wide, use->bo };
-	pointer->words[0] = lower_32_bits(reloc->offset);
-	if (port->wide)
-		pointer->words[1] = upper_32_bits(reloc->offset);
+	pointer->bo = use->bo;
+	mfpga_words_add(pointer->words, port->wide, reloc->offset);
 	return 0;
 }
 

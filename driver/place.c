@@ -128,8 +128,9 @@ static void relocate(struct mfpga_job *job, s64 sign)
 	for (unsigned int i = 0; i < job->pointer_count; i++) {
 		const struct mfpga_pointer *pointer = &job->pointers[i];
 
-		mfpga_words_add(pointer->words, pointer->wide,
-				sign * mfpga_memory_card_address(pointer->bo));
+		if (pointer->bo)
+			mfpga_words_add(pointer->words, pointer->wide,
+					sign * mfpga_memory_card_address(pointer->bo));
 	}
 }
 

@@ -232,9 +232,9 @@ EMPTY = {"k.cl": "kernel void k(global int *p) {}"}
     "reference": (hls("int &n"), r"references are not supported"),
     "hidden pointer": ({"k.c": "struct s { int *p[2]; }; void k(struct s s) {}"}, r"holds a pointer"),
     "large value": ({"k.c": "struct s { char c[4090]; }; void k(struct s s) {}"}, r"4096 bytes"),
-    "long name": ({"k.c": f"void {'k' * 64}(void) {{}}"}, r"longer than 63"),
-    "many arguments": ({"k.cl": "kernel void k(%s) {}" % ",".join(f"int a{i}" for i in range(120))},
-                       r"more than 128 arguments"),
+    "long name": ({"k.c": f"void {'k' * 1024}(void) {{}}"}, r"longer than 1023"),
+    "many arguments": ({"k.cl": "kernel void k(%s) {}" % ",".join(f"int a{i}" for i in range(150))},
+                       r"more than 160 arguments"),
     "many kernels": ({"k.cl": "".join(f"kernel void k{i}() {{}}" for i in range(49))}, r"most 48"),
     "suffix": ({"k.v": ""}, r"k.v: a source's name ends in"),
     "option": (EMPTY, r"'-cl-std=CL2.0' is not supported", "-cl-std=CL2.0"),
@@ -375,7 +375,7 @@ def test_opencl_options_and_built_ins():
     with Board() as board:
         at, out = board.put(np.zeros(4, u32))
         board.load(build, "k")
-        board.run(at, sizes=[3, 2], local=[1, 1], offset=[5, 1])
+        board.run(at, np.uint64(2**64 - 1), sizes=[3, 2], local=[1, 1], offset=[5, 1])
         assert out.tolist() == [sum(range(6)), 4, 300, f32(np.pi).view(u32)]
         assert board.log() == "group 2\n"
 
@@ -487,7 +487,7 @@ def test_swapping_images_starts_no_process():
 def test_a_damaged_circuit_is_refused():
     good = built("saxpy.cl").circuit()
     size, = struct.unpack_from("<I", good, 8)
-    unit = 40 + 76 + 128 * 12
+    unit = 40 + 1040 + 160 * 12
 
     def changed(offset, data):
         body = (good[:offset] + data + good[offset + len(data):size])[8:]
@@ -498,10 +498,10 @@ def test_a_damaged_circuit_is_refused():
         for circuit, problem in (
                 (bytes(4096), "no circuit"), (good[:size - 1], "size is wrong"),
                 (good[:size - 9] + b"?" + good[size - 8:], "corrupt"),
-                (changed(32, b"\x09"), "too many parts"), (changed(40, b"k" * 64), "no name"),
-                (changed(104, b"\5"), "protocol"), (changed(108, b"\0"), "no code"),
-                (changed(112, b"\x81"), "too many arguments"),
-                (changed(116, b"\0\x10"), "impossible argument"),
+                (changed(32, b"\x09"), "too many parts"), (changed(40, b"k" * 1024), "no name"),
+                (changed(1064, b"\5"), "protocol"), (changed(1068, b"\0"), "no code"),
+                (changed(1076, b"\xA1"), "too many arguments"),
+                (changed(1080, b"\0\x10"), "impossible argument"),
                 (changed(unit + 4, b"\xff" * 4), "malformed"), (changed(size - 1, b"?"), "malformed")):
             assert problem in board.offer(circuit)
 

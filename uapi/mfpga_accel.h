@@ -582,7 +582,8 @@ struct drm_mfpga_write {
  * struct drm_mfpga_reloc - Points a buffer argument at a board buffer
  * @reg: The argument's offset in the kernel's window.
  * @handle: The buffer. The description says how the kernel uses it, and the
- *	driver moves it to a bank that the argument's port reaches.
+ *	driver moves it to a bank that the argument's port reaches. With 0, and no
+ *	@offset, the kernel gets a null pointer.
  * @offset: Added to the buffer's address. It may be negative, since a kernel may
  *	be given only the part of an array that it will touch.
  */

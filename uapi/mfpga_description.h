@@ -48,7 +48,7 @@
 #define MFPGA_DESC_MAX_BANKS 32
 #define MFPGA_DESC_MAX_KERNELS 48
 #define MFPGA_DESC_MAX_REGIONS 16
-#define MFPGA_DESC_MAX_ARGS 128
+#define MFPGA_DESC_MAX_ARGS 160
 #define MFPGA_DESC_MAX_BITSTREAM (512 * 1024 * 1024)
 /* Arguments lie within this many bytes of a kernel's first register. */
 #define MFPGA_DESC_MAX_ARG_END 4096
@@ -83,6 +83,7 @@ struct mfpga_desc_header {
  * @MFPGA_DESC_REGION: &struct mfpga_desc_region.
  * @MFPGA_DESC_IMAGE: &struct mfpga_desc_image. Only in a region image.
  * @MFPGA_DESC_OPTIONAL: Set in the types that a reader may skip.
+ * @MFPGA_DESC_NOTE: &struct mfpga_desc_note, on the kernel or argument before it.
  */
 enum mfpga_desc_type {
 	MFPGA_DESC_BOARD = 1,
@@ -98,6 +99,7 @@ enum mfpga_desc_type {
 	MFPGA_DESC_REGION = 11,
 	MFPGA_DESC_IMAGE = 12,
 	MFPGA_DESC_OPTIONAL = 0x8000,
+	MFPGA_DESC_NOTE = MFPGA_DESC_OPTIONAL | 1,
 };
 
 /**
@@ -303,10 +305,13 @@ enum mfpga_desc_reset {
 
 /* One start runs one work-group, so a range takes a start for each. */
 #define MFPGA_DESC_KERNEL_ONE_GROUP (1 << 0)
+/* Its null pointer is all ones, so that a buffer at card address 0 is not taken for one. */
+#define MFPGA_DESC_KERNEL_NULL_IS_ONES (1 << 1)
+#define MFPGA_DESC_KERNEL_FLAGS (MFPGA_DESC_KERNEL_ONE_GROUP | MFPGA_DESC_KERNEL_NULL_IS_ONES)
 
 /**
  * struct mfpga_desc_kernel - One instance of a kernel
- * @record: Flags are %MFPGA_DESC_KERNEL_ONE_GROUP or none.
+ * @record: Flags are among %MFPGA_DESC_KERNEL_FLAGS.
  * @window: Its registers.
  * @protocol: An &enum mfpga_desc_protocol.
  * @reset: An &enum mfpga_desc_reset.
@@ -384,6 +389,52 @@ struct mfpga_desc_arg {
 	__le16 dimension;
 	__le32 pad;
 	char name[MFPGA_DESC_NAME_SIZE];
+};
+
+/**
+ * enum mfpga_desc_topic - What a note tells
+ * @MFPGA_DESC_FULL_NAME: A name that is too long for its record, which has the start.
+ * @MFPGA_DESC_INSTANCE: A kernel instance's own name. Without it, the Nth instance of
+ *	a function is NAME_N, from 1.
+ * @MFPGA_DESC_ATTRIBUTES: A kernel's, as OpenCL reports them.
+ * @MFPGA_DESC_LOCAL_BYTES: The local memory that a kernel declares, in decimal.
+ * @MFPGA_DESC_TYPE: An argument's, as the source spells it.
+ * @MFPGA_DESC_CONSTANT: A buffer is in OpenCL's constant address space. No text.
+ */
+enum mfpga_desc_topic {
+	MFPGA_DESC_FULL_NAME = 1,
+	MFPGA_DESC_INSTANCE = 2,
+	MFPGA_DESC_ATTRIBUTES = 3,
+	MFPGA_DESC_LOCAL_BYTES = 4,
+	MFPGA_DESC_TYPE = 5,
+	MFPGA_DESC_CONSTANT = 6,
+};
+
+/**
+ * struct mfpga_desc_note - What only user space needs to know of a kernel or an argument
+ * @record: No flags.
+ * @topic: An &enum mfpga_desc_topic. A reader skips those that it does not know.
+ * @text: NULs fill the rest of the record, and there is at least one.
+ */
+struct mfpga_desc_note {
+	struct mfpga_desc_record record;
+	__le32 topic;
+	char text[];
+};
+
+/* The name of a last argument that points to a &struct mfpga_printf, or is null. */
+#define MFPGA_PRINTF_ARG "__printf"
+
+/**
+ * struct mfpga_printf - Where a kernel's printf() writes
+ * @room: Bytes for @text. The host sets it.
+ * @used: Those that the kernel has filled. What does not fit is dropped.
+ * @text: The output, formatted.
+ */
+struct mfpga_printf {
+	__le32 room;
+	__le32 used;
+	char text[];
 };
 
 /**

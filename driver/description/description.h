@@ -58,6 +58,7 @@ struct mfpga_counter {
  * @reset: An &enum mfpga_desc_reset.
  * @irq: As in &struct mfpga_desc_kernel.
  * @one_group: A start runs one work-group.
+ * @null_is_ones: Its null pointer is all ones.
  * @group_id: Where it is told which, by dimension.
  * @global_id: Where it is told the group's first work-item.
  * @arg_count: Arguments of both kinds.
@@ -74,6 +75,7 @@ struct mfpga_kernel_info {
 	u16 reset;
 	u16 irq;
 	bool one_group;
+	bool null_is_ones;
 	struct mfpga_counter group_id[MFPGA_DIMENSIONS];
 	struct mfpga_counter global_id[MFPGA_DIMENSIONS];
 	u16 arg_count;

@@ -31,6 +31,7 @@ const char *mfpga_parse_kernel(struct mfpga_parser *parser, const void *record)
 	kernel->protocol = le16_to_cpu(in->protocol);
 	kernel->reset = le16_to_cpu(in->reset);
 	kernel->one_group = le32_to_cpu(in->record.flags) & MFPGA_DESC_KERNEL_ONE_GROUP;
+	kernel->null_is_ones = le32_to_cpu(in->record.flags) & MFPGA_DESC_KERNEL_NULL_IS_ONES;
 	if (in->pad)
 		return "bad padding";
 	if (!kernel->protocol || kernel->protocol >= ARRAY_SIZE(first_arg_offsets))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Turns a design's kernels into records, and refuses what could not run in the region. */
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "compose.h"
@@ -40,26 +41,46 @@ struct composer {
 	const char *word_owners[MFPGA_DESC_MAX_ARG_END / WORD];
 };
 
+/* The text, if any, follows the @size bytes of the record. */
 static int emit(struct composer *composer, struct mfpga_desc_record *record, uint16_t type,
-		size_t size)
+		size_t size, const char *text)
 {
-	if (size > composer->room - composer->size)
+	size_t total = roundup(size + (text ? strlen(text) + 1 : 0), sizeof(uint64_t));
+	uint8_t *out = composer->records + composer->size;
+
+	if (total > composer->room - composer->size)
 		return fail(-EFBIG, "the kernels' records take more than %d KiB",
 			    MFPGA_DESC_MAX_SIZE >> 10);
 	record->type = htole16(type);
-	record->size = htole16(size);
-	memcpy(composer->records + composer->size, record, size);
-	composer->size += size;
+	record->size = htole16(total);
+	memset(out, 0, total);
+	memcpy(out, record, size);
+	if (text)
+		memcpy(out + size, text, strlen(text) + 1);
+	composer->size += total;
 	return 0;
+}
+
+/* There is no note without a text. */
+static int emit_note(struct composer *composer, enum mfpga_desc_topic topic, const char *text)
+{
+	struct mfpga_desc_note note = { .topic = htole32(topic) };
+
+	return text ? emit(composer, &note.record, MFPGA_DESC_NOTE, sizeof(note), text) : 0;
+}
+
+static int emit_full_name(struct composer *composer, const char *name)
+{
+	return emit_note(composer, MFPGA_DESC_FULL_NAME,
+			 strlen(name) < MFPGA_DESC_NAME_SIZE ? NULL : name);
 }
 
 /* The readers have put '?' for what is not ASCII. */
 static int set_name(char field[MFPGA_DESC_NAME_SIZE], const char *name)
 {
-	if (!is_record_name(name) || strchr(name, '?'))
-		return fail(-EINVAL, "a name has at most %d ASCII characters, and no spaces",
-			    MFPGA_DESC_NAME_SIZE - 1);
-	memcpy(field, name, strlen(name) + 1);
+	if (!*name || strpbrk(name, " ?"))
+		return fail(-EINVAL, "a name has only ASCII characters, and no spaces");
+	memcpy(field, name, strnlen(name, MFPGA_DESC_NAME_SIZE - 1));
 	return 0;
 }
 
@@ -120,7 +141,14 @@ static int compose_arg(struct composer *composer, const struct arg *arg)
 	if (error)
 		return fail_in(error, "argument %s", arg->name);
 	record.banks = htole32(banks);
-	return emit(composer, &record.record, MFPGA_DESC_ARG, sizeof(record));
+	error = emit(composer, &record.record, MFPGA_DESC_ARG, sizeof(record), NULL);
+	if (error || arg->id == NO_ID)
+		return error;
+	error = emit_full_name(composer, arg->name);
+	error = error ?: emit_note(composer, MFPGA_DESC_TYPE, arg->type);
+	return error ?:
+		       emit_note(composer, MFPGA_DESC_CONSTANT,
+				 arg->kind == ARG_CONSTANT ? "" : NULL);
 }
 
 /* A program's arguments are numbered by the order of their records. */
@@ -203,6 +231,22 @@ static int place(struct composer *composer, struct mfpga_desc_window *window)
 	return 0;
 }
 
+static int compose_kernel_notes(struct composer *composer)
+{
+	const struct kernel *kernel = composer->kernel;
+	const char *instance = composer->instance->name;
+	char bytes[sizeof("4294967295")];
+	int error = emit_full_name(composer, kernel->name);
+
+	snprintf(bytes, sizeof(bytes), "%u", kernel->local_bytes);
+	if (!error && strcmp(instance, kernel->name) != 0)
+		error = emit_note(composer, MFPGA_DESC_INSTANCE, instance);
+	error = error ?: emit_note(composer, MFPGA_DESC_ATTRIBUTES, kernel->attributes);
+	return error ?:
+		       emit_note(composer, MFPGA_DESC_LOCAL_BYTES,
+				 kernel->local_bytes ? bytes : NULL);
+}
+
 static int compose_instance(struct composer *composer)
 {
 	static const uint32_t first_offsets[PROTOCOL_COUNT] = {
@@ -214,7 +258,9 @@ static int compose_instance(struct composer *composer)
 	const struct kernel *kernel = composer->kernel;
 	enum mfpga_desc_protocol protocol = kernel_protocol(kernel);
 	struct mfpga_desc_kernel record = {
-		.record.flags = htole32(kernel->one_group ? MFPGA_DESC_KERNEL_ONE_GROUP : 0),
+		.record.flags =
+			htole32((kernel->one_group ? MFPGA_DESC_KERNEL_ONE_GROUP : 0) |
+				(kernel->null_is_ones ? MFPGA_DESC_KERNEL_NULL_IS_ONES : 0)),
 		.protocol = htole16(protocol),
 		.reset =
 			htole16(kernel->soft_reset ? MFPGA_DESC_RESET_SOFT : MFPGA_DESC_RESET_NONE),
@@ -238,7 +284,8 @@ static int compose_instance(struct composer *composer)
 
 	error = set_name(record.name, kernel->name);
 	error = error ?: place(composer, &record.window);
-	error = error ?: emit(composer, &record.record, MFPGA_DESC_KERNEL, sizeof(record));
+	error = error ?: emit(composer, &record.record, MFPGA_DESC_KERNEL, sizeof(record), NULL);
+	error = error ?: compose_kernel_notes(composer);
 	error = error ?: compose_args(composer);
 	return !error && protocol_is_csr(protocol) ? compose_launch_block(composer) : error;
 }

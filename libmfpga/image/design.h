@@ -55,10 +55,12 @@ struct kernel {
 	const char *name;
 	/* As the metadata spells it, or NULL if that does not say. */
 	const char *protocol;
-	bool interrupt, soft_reset, one_group;
+	/* OpenCL's, or NULL. */
+	const char *attributes;
+	bool interrupt, soft_reset, one_group, null_is_ones;
 	/* An xclbin lists it, but has no XML to give its arguments. */
 	bool undescribed;
-	uint32_t group_size[3], max_group_size;
+	uint32_t group_size[3], max_group_size, local_bytes;
 	struct arg *args;
 	struct instance *instances;
 	unsigned int arg_count, instance_count;

@@ -225,6 +225,9 @@ static void read_kernel(struct xml *xml, const xmlNode *node, struct kernel *ker
 	kernel->protocol = xml_text(xml, node, "hwControlProtocol");
 	kernel->interrupt = xml_flag(xml, node, "interrupt", false);
 	kernel->soft_reset = xml_flag(xml, node, "swReset", false);
+	kernel->null_is_ones = xml_flag(xml, node, "nullIsOnes", false);
+	kernel->attributes = xml_text(xml, node, "attributes");
+	kernel->local_bytes = xml_number(xml, node, "localMemory", UINT32_MAX);
 	read_ports(xml, node, &ports);
 	read_args(xml, wrapper(node, "args"), &ports, kernel);
 	read_groups(xml, node, kernel);

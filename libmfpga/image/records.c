@@ -18,7 +18,7 @@ static const struct {
 } types[] = {
 	[MFPGA_DESC_BOARD] = { SIZE(board), NAME(board) },
 	[MFPGA_DESC_BANK] = { SIZE(bank), NAME(bank), MFPGA_DESC_BANK_MANAGED },
-	[MFPGA_DESC_KERNEL] = { SIZE(kernel), NAME(kernel), MFPGA_DESC_KERNEL_ONE_GROUP },
+	[MFPGA_DESC_KERNEL] = { SIZE(kernel), NAME(kernel), MFPGA_DESC_KERNEL_FLAGS },
 	[MFPGA_DESC_ARG] = { SIZE(arg), NAME(arg), MFPGA_DESC_ARG_READ | MFPGA_DESC_ARG_WRITE },
 	[MFPGA_DESC_SHELL] = { SIZE(shell) },
 	[MFPGA_DESC_LOADER] = { SIZE(loader) },

@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 #include "blob.h"
@@ -21,6 +22,7 @@
 struct build {
 	struct pool pool;
 	const struct mfpga_image_shell *shell;
+	bool compile_only;
 	char program[PATH_MAX];
 	char *folder, *shell_path, *output, *log_path;
 };
@@ -53,11 +55,15 @@ static int find_program(const struct mfpga_image_shell *shell, char program[PATH
 		    shell->board.name, name, LIBEXEC_DIR);
 }
 
-int mfpga_image_shell_find_toolchain(const struct mfpga_image_shell *shell)
+int mfpga_image_shell_find_toolchain(const struct mfpga_image_shell *shell, char **path)
 {
 	char program[PATH_MAX];
+	int error = find_program(shell, program);
 
-	return find_program(shell, program);
+	if (error || !path)
+		return error;
+	*path = strdup(program);
+	return *path ? 0 : fail_no_memory();
 }
 
 static int check_words(const char *const *options, const char *const *sources)
@@ -124,7 +130,7 @@ static size_t count_words(const char *const *words)
 static const char **make_arguments(struct build *build, const char *const *options,
 				   const char *const *sources)
 {
-	size_t count = count_words(options) + count_words(sources) + 5;
+	size_t count = count_words(options) + count_words(sources) + 6;
 	const char **argv = (const char **)pool_alloc(&build->pool, count, sizeof(*argv));
 	const char **at = argv;
 
@@ -133,6 +139,8 @@ static const char **make_arguments(struct build *build, const char *const *optio
 	*at++ = build->program;
 	*at++ = build->shell_path;
 	*at++ = build->output;
+	if (build->compile_only)
+		*at++ = "-c";
 	while (options && *options)
 		*at++ = *options++;
 	*at++ = "--";
@@ -179,6 +187,10 @@ static int execute(const char **argv, int log)
 	if (WIFSIGNALED(status))
 		return fail(-ENOEXEC, "%s was killed by signal %d", basename(*argv),
 			    WTERMSIG(status));
+	if (WEXITSTATUS(status) == EX_USAGE)
+		return fail(-EINVAL, "%s refused an option", basename(*argv));
+	if (WEXITSTATUS(status) == EX_NOINPUT)
+		return fail(-ENODATA, "%s found no kernel", basename(*argv));
 	if (WEXITSTATUS(status))
 		return fail(-ENOEXEC, "%s failed with status %d", basename(*argv),
 			    WEXITSTATUS(status));
@@ -268,6 +280,29 @@ static bool has_part_for(const struct mfpga_image_packer *packer,
 	return false;
 }
 
+static int run(struct build *build, const char *const *options, const char *const *sources,
+	       char **log)
+{
+	int error = check_words(options, sources);
+	const char **argv;
+
+	error = error ?: find_program(build->shell, build->program);
+	error = error ?: prepare(build);
+	if (error)
+		return error;
+	argv = make_arguments(build, options, sources);
+	if (!argv)
+		return -ENOMEM;
+	return log ? run_logged(build, argv, log) : execute(argv, STDERR_FILENO);
+}
+
+static void clean_up(struct build *build)
+{
+	if (build->folder)
+		remove_tree(build->folder);
+	pool_free(&build->pool);
+}
+
 int mfpga_image_packer_build(struct mfpga_image_packer *packer,
 			     const struct mfpga_image_shell *shell, const char *const *options,
 			     const char *const *sources, char **log)
@@ -279,20 +314,35 @@ int mfpga_image_packer_build(struct mfpga_image_packer *packer,
 		*log = NULL;
 	if (has_part_for(packer, shell))
 		return 0;
-	error = check_words(options, sources);
-	error = error ?: find_program(shell, build.program);
-	error = error ?: prepare(&build);
-	if (!error) {
-		const char **argv = make_arguments(&build, options, sources);
+	error = run(&build, options, sources, log) ?: pack_output(packer, &build);
+	clean_up(&build);
+	return error;
+}
 
-		if (!argv)
-			error = -ENOMEM;
-		else
-			error = log ? run_logged(&build, argv, log) : execute(argv, STDERR_FILENO);
-	}
-	error = error ?: pack_output(packer, &build);
-	if (build.folder)
-		remove_tree(build.folder);
-	pool_free(&build.pool);
+static int copy_object(struct build *build, FILE *stream)
+{
+	const char *path = pool_printf(&build->pool, "%s/object.o", build->output);
+	struct blob blob;
+	int error = path ? blob_load(&blob, path) : -ENOMEM;
+
+	if (error)
+		return fail_in(-ENOEXEC, "%s", basename(build->program));
+	if (fwrite(blob.span.bytes, 1, blob.span.size, stream) != blob.span.size)
+		error = fail_system("cannot write the object");
+	blob_free(&blob);
+	return error;
+}
+
+int mfpga_image_shell_compile(const struct mfpga_image_shell *shell, const char *const *options,
+			      const char *source, FILE *stream, char **log)
+{
+	struct build build = { .shell = shell, .compile_only = true };
+	int error;
+
+	if (log)
+		*log = NULL;
+	error = run(&build, options, (const char *[]){ source, NULL }, log);
+	error = error ?: copy_object(&build, stream);
+	clean_up(&build);
 	return error;
 }

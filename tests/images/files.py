@@ -174,7 +174,7 @@ def read_part(data):
     assert (magic, version, crc) == (b"MPFD", 1, zlib.crc32(data[16:size]))
     assert struct.unpack_from("<HH", data, 16) == (12, 104)
     result = fields("shell idcode region size crc name", "16sIIII64s", data[16:120])
-    result |= {"bitstream": data[size:], "kernels": [], "bytes": data}
+    result |= {"bitstream": data[size:], "kernels": [], "notes": [], "bytes": data}
     assert (result["size"], result["crc"]) == (len(data) - size, zlib.crc32(data[size:]))
     at = 120
     while at < size:
@@ -182,6 +182,12 @@ def read_part(data):
         if type == 4:
             result["kernels"].append(fields("offset size bar protocol reset irq pad x y z max name",
                                             "QIIHHHH4I64s", data[at:at + length]) | {"args": []})
+        elif type == 0x8001:
+            kernel = result["kernels"][-1]
+            subject = kernel["args"][-1] if kernel["args"] else kernel
+            assert length % 8 == 0 and data[at + length - 1] == 0
+            result["notes"].append((subject["name"], data[at + 8],
+                                    data[at + 12:at + length].rstrip(b"\0").decode()))
         else:
             assert type == 5
             result["kernels"][-1]["args"].append(fields("offset size banks role dimension pad name",

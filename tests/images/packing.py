@@ -35,6 +35,16 @@ def banks_of(made):
     return [column(k["args"], "banks") for k in made["kernels"]]
 
 
+def test_notes_keep_what_only_user_space_needs():
+    long = "k" * 70
+    made = pack(**one(instance("unit", 0), name=long, attributes="vec_type_hint(int)", localMemory=64,
+                      nullIsOnes="true", args=[arg("t", 0, 0x10, 8, 2, port="gmem", type="int*")]))
+    assert column(made["kernels"], "name", "flags") == [(long[:63], 2)]
+    assert made["notes"] == [
+        (long[:63], 1, long), (long[:63], 2, "unit"), (long[:63], 3, "vec_type_hint(int)"),
+        (long[:63], 4, "64"), ("t", 5, "int*"), ("t", 6, "")]
+
+
 def test_a_part_is_a_region_image():
     made = pack(bitstream=bit(payload(idcode=IDCODE | 1 << 28)))
     assert column([made], "shell", "idcode", "region", "name", "flags") == [
@@ -234,11 +244,11 @@ def test_an_image_can_go_to_a_pipe():
     "in the launch block": (one(hwControlProtocol="intel_csr_v5", args=[arg("n", 0, 0x78)]),
                             "global_offset: it overlaps n"),
     "one id twice": (one(args=[arg("a", 0, 16), arg("b", 0, 24)]), "found none with 1"),
-    "129 arguments": (one(args=[arg("a", i, 16 + 4 * i) for i in range(129)]), "more than 128"),
+    "161 arguments": (one(args=[arg("a", i, 16 + 4 * i) for i in range(161)]), "more than 160"),
     "stream": (one(args=[arg("s", 0, 0, qualifier=4)]), "s: streams are not supported"),
     "printf": (one(args=[buffer("printf_buffer", "", 16)]), "printf_buffer: it has no id"),
     "free-running": (one(hwControlProtocol="ap_ctrl_none"), "found ap_ctrl_none"),
-    "long name": (one(name="k" * 64), "at most 63"),
+    "name with a space": (one(name="k k"), "no spaces"),
     "name beyond ASCII": (one(name="größe"), "ASCII"),
 })
 def test_refused_and_nothing_is_lost(case):

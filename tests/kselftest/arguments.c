@@ -289,6 +289,7 @@ TEST_F(typical, submit_launch)
 	EXPECT_REFUSED(EINVAL, CALL, relocs[1].reg, 0x18);
 	EXPECT_REFUSED(EINVAL, CALL, relocs[1].reg, 0x10);
 	EXPECT_REFUSED(ENOENT, CALL, relocs[1].handle, 99);
+	EXPECT_REFUSED(EINVAL, CALL, relocs[1], ((struct drm_mfpga_reloc){ 0x24, 0, 4 }));
 	EXPECT_REFUSED(EINVAL, CALL, relocs[1].handle, register_memory(self->fd, &op, 4));
 	ASSERT_EQ(0, CALL);
 #undef CALL

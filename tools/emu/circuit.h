@@ -39,6 +39,7 @@
 /* A port need keep no more of a bitstream than this; the rest is padding. */
 #define CIRCUIT_MAX_SIZE (16 << 20)
 #define CIRCUIT_MAX_UNITS 256
+#define CIRCUIT_NAME_SIZE 1024
 
 /* What an OpenCL work-group may have: work-items, and bytes of local memory. */
 #define CIRCUIT_GROUP_ITEMS 4096
@@ -61,10 +62,12 @@ struct circuit_arg {
 };
 
 struct circuit_kernel {
-	char name[MFPGA_DESC_NAME_SIZE];
+	char name[CIRCUIT_NAME_SIZE];
 	/* An enum mfpga_desc_protocol. No kernel has a soft reset, and all interrupt. */
 	uint32_t protocol;
 	uint32_t language;
+	/* Its last parameter is not the function's, but points to a struct mfpga_printf. */
+	uint32_t prints;
 	uint32_t arg_count;
 	/* The function's parameters are in their order, among the hidden arguments. */
 	struct circuit_arg args[MFPGA_DESC_MAX_ARGS];

@@ -59,6 +59,7 @@ static struct {
 	cl_context context;
 	cl_command_queue queue;
 	cl_kernel kernel;
+	cl_uint arg_count;
 	struct range *range;
 } pocl;
 
@@ -148,13 +149,16 @@ void circuit_opencl_build(const struct circuit *circuit, const struct circuit_ke
 	open_device();
 	pocl.kernel = clCreateKernel(build(circuit), kernel->name, &status);
 	check(status, "finding a kernel");
+	check(clGetKernelInfo(pocl.kernel, CL_KERNEL_NUM_ARGS, sizeof(pocl.arg_count),
+			      &pocl.arg_count, NULL),
+	      "counting arguments");
 }
 
 static void set_args(const struct circuit_kernel *kernel, const struct circuit_start *start)
 {
 	unsigned int index = 0;
 
-	for (unsigned int i = 0; i < kernel->arg_count; i++) {
+	for (unsigned int i = 0; i < kernel->arg_count && index < pocl.arg_count; i++) {
 		const struct circuit_arg *arg = &kernel->args[i];
 		const void *value = start->values[index];
 		cl_int status;

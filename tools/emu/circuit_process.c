@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 
 #include "circuit_process.h"
 #include "util.h"
@@ -35,6 +36,8 @@ struct process {
 	/* By argument; buffers with the same banks share one. */
 	uint8_t *views[MFPGA_DESC_MAX_ARGS];
 	struct circuit_start start;
+	/* The parameter that gets what the kernel prints, or NULL. */
+	struct mfpga_printf **printf_arg;
 
 	int status_fd;
 	uint64_t resident;
@@ -83,6 +86,8 @@ static void prepare_args(struct process *process)
 		*value = aligned_alloc(VALUE_ALIGNMENT, size);
 		if (!*value)
 			err(EXIT_FAILURE, "aligned_alloc");
+		if (process->kernel->prints && arg->banks)
+			process->printf_arg = (struct mfpga_printf **)*value;
 		memset(*value++, 0, size);
 	}
 }
@@ -90,7 +95,7 @@ static void prepare_args(struct process *process)
 static void load_native(struct process *process, const struct circuit *circuit)
 {
 	const struct circuit_unit *unit = circuit_units(circuit);
-	char name[sizeof(CIRCUIT_ENTRY_PREFIX) + MFPGA_DESC_NAME_SIZE];
+	char name[sizeof(CIRCUIT_ENTRY_PREFIX) + CIRCUIT_NAME_SIZE];
 	int fd = memfd_create("circuit", MFD_CLOEXEC);
 	void *library;
 
@@ -108,6 +113,8 @@ static void load_native(struct process *process, const struct circuit *circuit)
 
 static void *to_pointer(const struct process *process, uint8_t *view, uint64_t address)
 {
+	if (address == UINT64_MAX)
+		return NULL;
 	if (address + MARGIN > process->ddr_size + 2 * MARGIN)
 		return view - MARGIN;
 	return view + (int64_t)address;
@@ -184,6 +191,26 @@ static uint64_t end_measuring(struct process *process)
 	return process->resident - MIN(before, process->resident);
 }
 
+/* Without a buffer, what a kernel has printed joins the emulator's messages. */
+static void deliver_output(const struct process *process)
+{
+	struct mfpga_printf *out = *process->printf_arg;
+	off_t size = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+	ssize_t count;
+
+	if (size <= 0)
+		return;
+	if (out) {
+		count = pread(STDOUT_FILENO, out->text + out->used,
+			      out->room - MIN(out->used, out->room), 0);
+		out->used += MAX(count, 0);
+	} else {
+		sendfile(STDERR_FILENO, STDOUT_FILENO, &(off_t){ 0 }, size);
+	}
+	if (ftruncate(STDOUT_FILENO, 0) || lseek(STDOUT_FILENO, 0, SEEK_SET))
+		err(EXIT_FAILURE, "discarding a kernel's output");
+}
+
 static struct circuit_traffic run(struct process *process, const struct circuit_request *request)
 {
 	struct circuit_traffic traffic = { .address = decode(process, request->registers) };
@@ -195,6 +222,8 @@ static struct circuit_traffic run(struct process *process, const struct circuit_
 	else
 		circuit_opencl_run(process->kernel, &process->start);
 	fflush(stdout);
+	if (process->printf_arg)
+		deliver_output(process);
 	if (request->measure)
 		traffic.bytes = end_measuring(process);
 	return traffic;
@@ -213,6 +242,8 @@ static void set_up(struct process *process)
 
 	process->kernel = &circuit->kernels[setup->kernel];
 	prepare_args(process);
+	if (process->printf_arg && dup2(memfd_create("printf", MFD_CLOEXEC), STDOUT_FILENO) < 0)
+		err(EXIT_FAILURE, "catching a kernel's output");
 	if (process->kernel->language == CIRCUIT_NATIVE)
 		load_native(process, circuit);
 	else

@@ -343,7 +343,7 @@ int image_build_main(int argc, char **argv)
 	if (!request.shells.count)
 		add_all_boards(&request);
 	for (size_t i = 0; i < request.shells.count; i++)
-		check_image(mfpga_image_shell_find_toolchain(request.shells.items[i]));
+		check_image(mfpga_image_shell_find_toolchain(request.shells.items[i], NULL));
 	for (size_t i = 0; i < request.shells.count; i++)
 		build_for(&request, request.shells.items[i], argv + optind);
 	return finish(&request);

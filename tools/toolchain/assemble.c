@@ -11,6 +11,7 @@ static void assemble_kernel(struct circuit_kernel *to, const struct kernel *kern
 	memcpy(to->name, kernel->name, strlen(kernel->name));
 	to->protocol = kernel->protocol;
 	to->language = kernel->language;
+	to->prints = kernel->prints;
 	to->arg_count = kernel->arg_count;
 	for (unsigned int i = 0; i < kernel->arg_count; i++) {
 		const struct arg *arg = &kernel->args[i];

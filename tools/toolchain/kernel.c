@@ -12,9 +12,9 @@ static const char *checked_name(CXCursor cursor, const char *fallback)
 {
 	const char *name = take_string(clang_getCursorSpelling(cursor));
 
-	if (strlen(name) >= MFPGA_DESC_NAME_SIZE)
+	if (strlen(name) >= CIRCUIT_NAME_SIZE)
 		fail_at(clang_getCursorLocation(cursor), "'%s' is longer than %d characters", name,
-			MFPGA_DESC_NAME_SIZE - 1);
+			CIRCUIT_NAME_SIZE - 1);
 	for (const char *c = name; *c; c++)
 		if (*c & 0x80)
 			fail_at(clang_getCursorLocation(cursor), "'%s' is not ASCII", name);

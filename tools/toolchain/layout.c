@@ -150,7 +150,7 @@ static void apply_wire(struct design *design, const struct shell *shell, const c
 	uint32_t bank;
 
 	if (!rest)
-		errx(EXIT_USAGE, "--bank=%s: expected KERNEL.PORT:BANK", wire);
+		errx(EX_USAGE, "--bank=%s: expected KERNEL.PORT:BANK", wire);
 	bank = shell_find_bank(shell, rest);
 	if (!bank)
 		errx(EXIT_FAILURE, "--bank=%s: the board has no bank '%s'", wire, rest);

@@ -14,9 +14,10 @@
 static const char usage[] =
 	"Usage: mfpga-toolchain-emu SHELL.json FOLDER [OPTION]... -- SOURCE...\n"
 	"\n"
-	"Builds OpenCL C (.cl) and HLS (.c, .cpp) for each region of an emulated shell.\n"
-	"'mfpga image build' runs it.\n"
+	"Builds OpenCL C (.cl), its objects (.o) and HLS (.c, .cpp) for each region of an\n"
+	"emulated shell. 'mfpga image build' runs it.\n"
 	"\n"
+	"  -c                       compile one OpenCL source to FOLDER/object.o\n"
 	"  -IFOLDER, -DNAME[=VALUE], -UNAME, -w, -Werror, -cl-...\n"
 	"                           as for any compiler\n"
 	"  --bank=KERNEL.PORT:BANK  wire an argument's port, or a bundle, to one bank\n"
@@ -24,32 +25,6 @@ static const char usage[] =
 	"  --pad=SIZE               make bitstreams this large; K and M are powers of two\n"
 	"  --region=N               build only the regions named so\n"
 	"  --runs=N                 write AMD's bitstreams as N runs of packets (1)\n";
-
-static const char *const opencl_options[] = {
-	"-cl-denorms-are-zero",
-	"-cl-fast-relaxed-math",
-	"-cl-finite-math-only",
-	"-cl-fp32-correctly-rounded-divide-sqrt",
-	"-cl-kernel-arg-info",
-	"-cl-mad-enable",
-	"-cl-no-signed-zeros",
-	"-cl-opt-disable",
-	"-cl-single-precision-constant",
-	"-cl-std=CL1.1",
-	"-cl-std=CL1.2",
-	"-cl-std=CL3.0",
-	"-cl-strict-aliasing",
-	"-cl-uniform-work-group-size",
-	"-cl-unsafe-math-optimizations",
-};
-
-static bool is_opencl_option(const char *word)
-{
-	for (unsigned int i = 0; i < ARRAY_SIZE(opencl_options); i++)
-		if (!strcmp(word, opencl_options[i]))
-			return true;
-	return false;
-}
 
 /* Returns what follows the prefix, unless that is nothing. */
 static const char *after(const char *word, const char *prefix)
@@ -72,7 +47,7 @@ static uint64_t parse_number(const char *word, uint64_t least, uint64_t most)
 		unit = MIB;
 	end += unit > 1;
 	if (!isdigit(*text) || *end || number > most / unit || number * unit < least)
-		errx(EXIT_USAGE, "%s: expected a number from %ju to %ju", word, (uintmax_t)least,
+		errx(EX_USAGE, "%s: expected a number from %ju to %ju", word, (uintmax_t)least,
 		     (uintmax_t)most);
 	return number * unit;
 }
@@ -83,8 +58,10 @@ static void parse_option(struct options *options, const char *word)
 		words_add(&options->preprocessor, word);
 	else if (!strcmp(word, "-w") || !strcmp(word, "-Werror"))
 		words_add(&options->warnings, word);
-	else if (is_opencl_option(word))
-		words_add(&options->opencl, word);
+	else if (!strcmp(word, "-c"))
+		options->compile_only = true;
+	else if (!strcmp(word, "-g") || !strcmp(word, "-cl-no-subgroup-ifp"))
+		return;
 	else if (after(word, "--bank="))
 		words_add(&options->wires, after(word, "--bank="));
 	else if (after(word, "--csr="))
@@ -97,7 +74,7 @@ static void parse_option(struct options *options, const char *word)
 	else if (after(word, "--runs="))
 		options->runs = parse_number(word, 1, MAX_RUNS);
 	else
-		errx(EXIT_USAGE, "the option '%s' is not supported", word);
+		words_add(&options->opencl, opencl_check_option(word));
 }
 
 static void compile(struct design *design, char **names, unsigned int count,
@@ -111,16 +88,22 @@ static void compile(struct design *design, char **names, unsigned int count,
 		source_open(&sources[i], names[i], i, options);
 		symbols_collect(&sources[i]);
 	}
+	if (options->compile_only) {
+		if (count > 1 || sources->dialect != OPENCL_C)
+			errx(EX_USAGE, "-c takes one OpenCL source");
+		source_write_object(sources, format("%s/object.o", options->folder));
+		exit(EXIT_SUCCESS);
+	}
 	symbols_check_opencl();
 
 	for (unsigned int i = 0; i < count; i++) {
 		if (sources[i].dialect == OPENCL_C)
-			opencl_add(design, &sources[i], options);
+			opencl_add(design, &sources[i]);
 		else
 			hls_add(design, &sources[i]);
 	}
 	if (!design->kernel_count)
-		errx(EXIT_FAILURE,
+		errx(EX_NOINPUT,
 		     "no kernel: no function is a __kernel, is extern \"C\", or has interface pragmas");
 }
 
@@ -183,7 +166,7 @@ int main(int argc, char **argv)
 		parse_option(&options, argv[next]);
 	if (++next >= argc) {
 		fputs(usage, stderr);
-		return EXIT_USAGE;
+		return EX_USAGE;
 	}
 	shell_read(&shell, argv[1]);
 	options.folder = realpath(argv[2], NULL);

@@ -16,22 +16,11 @@ static const struct {
 	enum dialect dialect;
 } suffixes[] = {
 	{ ".cl", OPENCL_C }, { ".c", HLS_C },	  { ".cpp", HLS_CXX },
-	{ ".cc", HLS_CXX },  { ".cxx", HLS_CXX },
+	{ ".cc", HLS_CXX },  { ".cxx", HLS_CXX }, { ".o", OPENCL_C },
 };
 
-static const char *const extensions[] = {
-	"-all",
-	"+__opencl_c_fp64",
-	"+__opencl_c_int64",
-	"+cl_khr_byte_addressable_store",
-	"+cl_khr_fp64",
-	"+cl_khr_global_int32_base_atomics",
-	"+cl_khr_global_int32_extended_atomics",
-	"+cl_khr_int64_base_atomics",
-	"+cl_khr_int64_extended_atomics",
-	"+cl_khr_local_int32_base_atomics",
-	"+cl_khr_local_int32_extended_atomics",
-};
+/* An object is this line, a line of options, and the preprocessed text. */
+#define OBJECT_HEADER "mfpga-toolchain-emu object 1\n"
 
 static const char opencl_header[] = CLANG_RESOURCES "/include/opencl-c-base.h";
 
@@ -156,7 +145,7 @@ static enum dialect find_dialect(const char *name)
 	for (unsigned int i = 0; suffix && i < ARRAY_SIZE(suffixes); i++)
 		if (!strcasecmp(suffix, suffixes[i].suffix))
 			return suffixes[i].dialect;
-	errx(EXIT_FAILURE, "%s: a source's name ends in .cl, .c, .cpp, .cc or .cxx", name);
+	errx(EXIT_FAILURE, "%s: a source's name ends in .cl, .c, .cpp, .cc, .cxx or .o", name);
 }
 
 static struct words make_flags(const struct source *source, const char *const *flags,
@@ -169,11 +158,8 @@ static struct words make_flags(const struct source *source, const char *const *f
 	words_extend(&words, options->warnings.items);
 	if (source->dialect != OPENCL_C)
 		return words;
-	words_extend(&words, options->opencl.items);
-	for (unsigned int i = 0; i < ARRAY_SIZE(extensions); i++) {
-		words_add(&words, "-Xclang");
-		words_add(&words, format("-cl-ext=%s", extensions[i]));
-	}
+	words_extend(&words, source->options.items);
+	words_extend(&words, (const char *[]){ "-Xclang", "-cl-ext=-all," CLANG_EXTENSIONS, NULL });
 	return words;
 }
 
@@ -193,6 +179,56 @@ static void preprocess(struct source *source, const struct options *options)
 	source->text = read_file(source->path, &size);
 }
 
+static void read_object(struct source *source)
+{
+	size_t size;
+	char *text = read_file(source->name, &size), *line, *word;
+	FILE *out;
+
+	if (strncmp(text, OBJECT_HEADER, strlen(OBJECT_HEADER)) != 0)
+		errx(EXIT_FAILURE, "%s is not an object of this toolchain", source->name);
+	text += strlen(OBJECT_HEADER);
+	line = strsep(&text, "\n");
+	while ((word = strsep(&line, " ")) && *word)
+		words_add(&source->options, opencl_check_option(word));
+
+	source->text = text ?: "";
+	out = open_output(source->path, "we");
+	fputs(source->text, out);
+	close_output(out);
+}
+
+/* So that the same files give the same object, wherever they are. */
+static void write_without_folder(FILE *out, const struct source *source)
+{
+	const char *slash = strrchr(source->name, '/');
+	const int folder = slash ? (int)(slash + 1 - source->name) : 0;
+
+	for (const char *line = source->text, *end; *line; line = end) {
+		const char *name = line + strspn(line, "# 0123456789");
+
+		end = strchrnul(line, '\n');
+		end += !!*end;
+		if (*line == '#' && *name == '"' && !strncmp(name + 1, source->name, folder)) {
+			fwrite(line, 1, name + 1 - line, out);
+			line = name + 1 + folder;
+		}
+		fwrite(line, 1, end - line, out);
+	}
+}
+
+void source_write_object(const struct source *source, const char *path)
+{
+	FILE *out = open_output(path, "we");
+
+	fputs(OBJECT_HEADER, out);
+	for (unsigned int i = 0; i < source->options.count; i++)
+		fprintf(out, "%s ", source->options.items[i]);
+	fputc('\n', out);
+	write_without_folder(out, source);
+	close_output(out);
+}
+
 static void parse(struct source *source, const struct options *options)
 {
 	struct words words = make_flags(source, parse_flags[source->dialect], options);
@@ -210,7 +246,12 @@ void source_open(struct source *source, const char *name, unsigned int number,
 	source->name = name;
 	source->dialect = find_dialect(name);
 	source->path = format("%s/source%u.i", options->folder, number);
-	preprocess(source, options);
+	if (!strcasecmp(strrchr(name, '.'), ".o")) {
+		read_object(source);
+	} else {
+		source->options = options->opencl;
+		preprocess(source, options);
+	}
 	parse(source, options);
 }
 

@@ -23,6 +23,8 @@ struct symbol {
 	bool used;
 	/* The rest is for OpenCL C, whose built-in functions are never declared. */
 	bool declared, defined, exported;
+	/* It is printf(), or leads to it. */
+	bool prints;
 	struct call *calls;
 	enum { UNCHECKED, CHECKING, CHECKED } state;
 };
@@ -123,6 +125,7 @@ static void check_calls(struct symbol *symbol)
 	if (symbol->state == CHECKED)
 		return;
 	symbol->state = CHECKING;
+	symbol->prints = !strcmp(symbol->name, "printf");
 	for (const struct call *call = symbol->calls; call; call = call->next) {
 		struct symbol *callee = call->callee;
 
@@ -133,6 +136,7 @@ static void check_calls(struct symbol *symbol)
 			fail_at(call->location, "'%s' is recursive, which OpenCL C forbids",
 				callee->name);
 		check_calls(callee);
+		symbol->prints |= callee->prints;
 	}
 	symbol->state = CHECKED;
 }
@@ -150,6 +154,11 @@ void symbols_check_opencl(void)
 bool symbols_is_used(CXCursor function)
 {
 	return intern(function)->used;
+}
+
+bool symbols_prints(CXCursor function)
+{
+	return intern(function)->prints;
 }
 
 /* All the work-item functions, and no other built-in one, begin with "get_". */

@@ -5,11 +5,10 @@
 
 #include <clang-c/Index.h>
 #include <stdio.h>
+#include <sysexits.h>
 
 #include "circuit.h"
 #include "util.h"
-
-#define EXIT_USAGE 2
 
 /* Where the control block of Vitis HLS ends. */
 #define HLS_FIRST_ARG 0x10
@@ -47,6 +46,7 @@ struct options {
 	enum mfpga_desc_protocol csr;
 	/* Mask of those to build, or 0 for all. */
 	uint32_t regions;
+	bool compile_only;
 };
 
 /* Vitis's numbers. */
@@ -73,6 +73,10 @@ struct kernel {
 	enum mfpga_desc_protocol protocol;
 	/* Zeros if any will do. */
 	unsigned int group_size[3];
+	/* Of OpenCL C. */
+	const char *attributes;
+	uint64_t local_bytes;
+	bool prints;
 	/* The parameters come first, and layout_kernel() adds the hidden ones. */
 	struct arg args[MFPGA_DESC_MAX_ARGS];
 	unsigned int parameter_count;
@@ -84,6 +88,8 @@ enum dialect { OPENCL_C, HLS_C, HLS_CXX };
 struct source {
 	const char *name;
 	enum dialect dialect;
+	/* OpenCL's, which an object brings with it. */
+	struct words options;
 	/* The preprocessed file and its text. */
 	const char *path;
 	const char *text;
@@ -126,6 +132,7 @@ uint32_t shell_find_bank(const struct shell *shell, const char *name);
 /* source.c */
 void source_open(struct source *source, const char *name, unsigned int number,
 		 const struct options *options);
+void source_write_object(const struct source *source, const char *path);
 char *take_string(CXString string);
 _Noreturn void fail_at(CXSourceLocation location, const char *pattern, ...)
 	__attribute__((format(printf, 2, 3)));
@@ -136,6 +143,7 @@ void source_visit_functions(const struct source *source, function_fn visit, void
 void symbols_collect(const struct source *source);
 void symbols_check_opencl(void);
 bool symbols_is_used(CXCursor function);
+bool symbols_prints(CXCursor function);
 bool symbols_use_work_items(void);
 
 /* kernel.c */
@@ -144,7 +152,8 @@ struct arg *kernel_find_arg(struct kernel *kernel, const char *name);
 struct code *code_add(struct design *design, enum circuit_language language);
 
 /* opencl.c, hls.c */
-void opencl_add(struct design *design, const struct source *source, const struct options *options);
+const char *opencl_check_option(const char *word);
+void opencl_add(struct design *design, const struct source *source);
 void hls_add(struct design *design, const struct source *source);
 void hls_link(struct design *design, const struct options *options);
 

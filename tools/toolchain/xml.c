@@ -139,6 +139,9 @@ static void add_kernel(xmlNode *root, const struct kernel *kernel, unsigned int 
 	set(node, "language", kernel->language == CIRCUIT_OPENCL ? "clc" : "c");
 	set(node, "hwControlProtocol", protocols[kernel->protocol]);
 	set(node, "interrupt", "true");
+	set(node, "nullIsOnes", "true");
+	set(node, "attributes", kernel->attributes ?: "");
+	set_decimal(node, "localMemory", kernel->local_bytes);
 	add_ports(add(node, "ports"), kernel);
 	child = add(node, "args");
 	for (unsigned int i = 0; i < (csr ? kernel->parameter_count : kernel->arg_count); i++)

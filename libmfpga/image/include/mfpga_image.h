@@ -170,10 +170,25 @@ int mfpga_image_shell_region(const struct mfpga_image_shell *shell, const char *
 /**
  * mfpga_image_shell_find_toolchain() - Check that a shell's toolchain is installed
  * @shell: The shell.
+ * @path: Returns the program, for free(); unless it is NULL.
  *
  * Return: 0, -ENOENT if it is not, or another negative errno.
  */
-int mfpga_image_shell_find_toolchain(const struct mfpga_image_shell *shell);
+int mfpga_image_shell_find_toolchain(const struct mfpga_image_shell *shell, char **path);
+
+/**
+ * mfpga_image_shell_compile() - Compile one source, to be linked later
+ * @shell: The shell.
+ * @options: As for mfpga_image_packer_build().
+ * @source: Its path.
+ * @stream: Gets the object. In a file whose name ends in ".o", that is a source for
+ *	mfpga_image_packer_build().
+ * @log: As for mfpga_image_packer_build().
+ *
+ * Return: As mfpga_image_packer_build().
+ */
+int mfpga_image_shell_compile(const struct mfpga_image_shell *shell, const char *const *options,
+			      const char *source, FILE *stream, char **log);
 
 /**
  * mfpga_image_packer_create() - Begin an image file
@@ -237,8 +252,9 @@ int mfpga_image_packer_merge(struct mfpga_image_packer *packer,
  * @log: Returns what the toolchain printed, for free(), also after a failure; or NULL
  *	if it did not run. If @log is NULL, the toolchain prints to standard error.
  *
- * Return: 0, -ENOENT if the toolchain or a source is missing, -ENOEXEC if the
- * toolchain failed, or another negative errno.
+ * Return: 0; -ENOENT if the toolchain or a source is missing; -EINVAL for a bad option;
+ * -ENODATA if the sources are right, but have no kernel; -ENOEXEC if the toolchain failed
+ * otherwise; or another negative errno.
  */
 int mfpga_image_packer_build(struct mfpga_image_packer *packer,
 			     const struct mfpga_image_shell *shell, const char *const *options,
