@@ -30,7 +30,8 @@ static bool run_same_kernel(const struct launch *a, const struct launch *b)
 /* Commands with the same buffers would share a failure anyway, as lost buffers. */
 static bool are_alike(const struct mfpga_event *a, const struct mfpga_event *b)
 {
-	if (a->kind != b->kind || a->kind == MARKER || a->kind == LOAD || a->memory != b->memory)
+	if (a->kind != b->kind || a->kind == MARKER || a->kind == LOAD || a->memory != b->memory ||
+	    a->access_count != b->access_count)
 		return false;
 	if (a->kind == LAUNCH && !run_same_kernel(a->payload, b->payload))
 		return false;

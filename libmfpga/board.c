@@ -128,6 +128,12 @@ static enum mfpga_board_state state_of(const struct drm_mfpga_info *info)
 	return info->flags & DRM_MFPGA_INFO_HUNG ? MFPGA_BOARD_HUNG : MFPGA_BOARD_READY;
 }
 
+/* The driver looks at the caller's rights before it looks at the bytes. */
+static bool may_load_raw(const struct mfpga_board *board)
+{
+	return board_ioctl(board, IMAGE_CREATE, &(struct drm_mfpga_image_create){}) != -EPERM;
+}
+
 int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value which, int64_t *value)
 {
 	struct drm_mfpga_info info = {};
@@ -141,9 +147,12 @@ int mfpga_board_value(const struct mfpga_board *board, enum mfpga_board_value wh
 		[MFPGA_BOARD_OWNER] =
 			info.flags & DRM_MFPGA_INFO_CLAIMED ? (int64_t)info.owner_uid : -1,
 		[MFPGA_BOARD_STATE] = state_of(&info),
+		[MFPGA_BOARD_BANK_SIZE] = (int64_t)board->design->largest_bank,
+		[MFPGA_BOARD_LOADS_RAW] = which == MFPGA_BOARD_LOADS_RAW && may_load_raw(board),
+		[MFPGA_BOARD_VENDOR] = board->design->vendor,
 	};
 
-	if (which > MFPGA_BOARD_STATE)
+	if (which > MFPGA_BOARD_VENDOR)
 		return fail(-EINVAL, "a board has no value number %u", which);
 	if (!ret)
 		*value = values[which];

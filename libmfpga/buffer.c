@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "buffer.h"
+#include "event.h"
 
 static uint64_t all_sites(const struct mfpga_context *context)
 {
@@ -38,13 +38,19 @@ void buffer_give_to_user(struct mfpga_buffer *buffer, struct mfpga_buffer **resu
 	*result = buffer;
 }
 
-int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer)
+int mfpga_buffer_create_in(struct mfpga_context *context, uint64_t size, uint32_t banks,
+			   struct mfpga_buffer **buffer)
 {
 	struct mfpga_buffer *made;
 	uint64_t largest = 0;
+	uint32_t managed = 0;
 
-	for (unsigned int i = 0; i < context->site_count; i++)
+	for (unsigned int i = 0; i < context->site_count; i++) {
 		largest = MAX(largest, context->sites[i].board->info.memory_size);
+		managed |= context->sites[i].board->design->managed_banks;
+	}
+	if (banks && !(banks & managed))
+		return fail(-EINVAL, "no board has any of the banks %#x", banks);
 	if (!size)
 		return fail(-EINVAL, "a buffer needs at least one byte");
 	if (size > largest)
@@ -55,10 +61,49 @@ int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfp
 	made = buffer_create(context, size, 0);
 	if (!made)
 		return fail_no_memory();
+	made->banks = banks;
 	context_lock(context);
 	buffer_give_to_user(made, buffer);
 	context_unlock(context);
 	return 0;
+}
+
+int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer)
+{
+	return mfpga_buffer_create_in(context, size, 0, buffer);
+}
+
+int mfpga_buffer_watch(struct mfpga_buffer *buffer, struct mfpga_event **event)
+{
+	int ret = 0;
+
+	*event = NULL;
+	context_lock(buffer->context);
+	if (buffer->commands) {
+		struct mfpga_event *made = event_create(buffer->context, JOIN, 0, 0, 0);
+
+		if (made) {
+			event_give_to_user(made, event);
+			SLIST_INSERT_HEAD(&buffer->watchers, made, watcher_link);
+		} else {
+			ret = fail_no_memory();
+		}
+	}
+	context_unlock(buffer->context);
+	return ret;
+}
+
+/* Drops the command's reference. */
+void buffer_command_ended(struct mfpga_buffer *buffer)
+{
+	struct mfpga_event *watcher;
+
+	buffer->commands--;
+	while (!buffer->commands && (watcher = SLIST_FIRST(&buffer->watchers))) {
+		SLIST_REMOVE_HEAD(&buffer->watchers, watcher_link);
+		graph_end(watcher, 0);
+	}
+	buffer_put(buffer);
 }
 
 /* Gives up the buffer's copies at some sites. No command may be active. */
@@ -132,7 +177,8 @@ int buffer_check(const struct mfpga_context *context, struct access *access)
 /* Makes sure that the buffer has a handle at the site. */
 int buffer_prepare(struct mfpga_buffer *buffer, const struct site *site)
 {
-	struct drm_mfpga_bo_create args = { .size = buffer->size, .flags = buffer->flags };
+	struct drm_mfpga_bo_create args = { buffer->size, buffer->flags,
+					    buffer->banks & site->board->design->managed_banks };
 	int ret;
 
 	if (buffer->handles[site->index])

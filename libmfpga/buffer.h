@@ -25,6 +25,8 @@ struct mfpga_buffer {
 	uint64_t size;
 	/* DRM_MFPGA_BO_* flags. */
 	uint32_t flags;
+	/* Those that it may use, on boards that have any of them. */
+	uint32_t banks;
 	/* Which sites have the current bytes. All of them have the first zeros. */
 	struct ranges valid;
 	/* Steps that bring a range to a site, which already counts as having it. */
@@ -32,6 +34,8 @@ struct mfpga_buffer {
 	/* Commands that have not ended, and those of them that have been given its handles. */
 	unsigned int commands;
 	unsigned int active;
+	/* These end with the last of them. */
+	SLIST_HEAD(, mfpga_event) watchers;
 	/* A command failed, so the driver may hold one of the handles to be lost. */
 	bool doubtful;
 	/* Nobody knows any more which bytes are where. */
@@ -67,6 +71,7 @@ struct access {
 struct mfpga_buffer *buffer_create(struct mfpga_context *context, uint64_t size, uint32_t flags);
 void buffer_give_to_user(struct mfpga_buffer *buffer, struct mfpga_buffer **result);
 void buffer_put(struct mfpga_buffer *buffer);
+void buffer_command_ended(struct mfpga_buffer *buffer);
 int buffer_check(const struct mfpga_context *context, struct access *access);
 int buffer_prepare(struct mfpga_buffer *buffer, const struct site *site);
 int buffer_import(struct mfpga_buffer *buffer, const struct site *owner, const struct site *user,

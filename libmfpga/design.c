@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reads descriptions. They come from the driver, which has checked every record. */
+/* Reads descriptions. They come from the driver, which has checked all but the notes. */
 #include <endian.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -28,7 +28,7 @@ static void add_kernel(struct design *design, const struct mfpga_desc_kernel *re
 		kernel->group_size[i] = le32toh(record->group_size[i]);
 }
 
-static void add_arg(struct kernel_info *kernel, const struct mfpga_desc_arg *record)
+static struct kernel_arg *add_arg(struct kernel_info *kernel, const struct mfpga_desc_arg *record)
 {
 	const struct kernel_arg arg = {
 		.name = record->name,
@@ -38,20 +38,60 @@ static void add_arg(struct kernel_info *kernel, const struct mfpga_desc_arg *rec
 		.role = le16toh(record->role),
 		.dimension = le16toh(record->dimension),
 	};
+	struct kernel_arg *place = arg.role >= MFPGA_DESC_ROLE_WORK_DIM ?
+					   &kernel->hidden[kernel->hidden_count++] :
+					   &kernel->args[kernel->arg_count++];
 
-	if (arg.role >= MFPGA_DESC_ROLE_WORK_DIM)
-		kernel->hidden[kernel->hidden_count++] = arg;
-	else
-		kernel->args[kernel->arg_count++] = arg;
+	*place = arg;
 	if (!arg.access)
 		kernel->word_count += howmany(arg.size, WORD);
+	return place;
 }
 
-static void add_record(struct design *design, uint16_t type, const void *record)
+/* It is about the argument, or without one about the kernel. */
+static void add_note(struct kernel_info *kernel, struct kernel_arg *arg,
+		     const struct mfpga_desc_note *note)
 {
+	const size_t size = le16toh(note->record.size);
+	uint32_t topic;
+
+	if (size <= sizeof(*note) || ((const char *)note)[size - 1])
+		return;
+	topic = le32toh(note->topic);
+	if (topic == MFPGA_DESC_FULL_NAME)
+		*(arg ? &arg->name : &kernel->name) = note->text;
+	else if (topic == MFPGA_DESC_INSTANCE)
+		kernel->instance = note->text;
+	else if (topic == MFPGA_DESC_ATTRIBUTES)
+		kernel->attributes = note->text;
+	else if (topic == MFPGA_DESC_LOCAL_BYTES)
+		kernel->local_bytes = strtoul(note->text, NULL, 10);
+	else if (topic == MFPGA_DESC_TYPE && arg)
+		arg->type = note->text;
+	else if (topic == MFPGA_DESC_CONSTANT && arg)
+		arg->constant = true;
+}
+
+static void add_bank(struct design *design, const struct mfpga_desc_bank *bank)
+{
+	if (le32toh(bank->record.flags) & MFPGA_DESC_BANK_MANAGED) {
+		design->managed_banks |= UINT32_C(1) << design->bank_count;
+		design->largest_bank = MAX(design->largest_bank, le64toh(bank->size));
+	}
+	design->bank_count++;
+}
+
+/* *arg is the latest kernel's latest argument, if it has one. */
+static void add_record(struct design *design, uint16_t type, const void *record,
+		       struct kernel_arg **arg)
+{
+	struct kernel_info *kernel =
+		design->kernel_count ? &design->kernels[design->kernel_count - 1] : NULL;
+
 	switch (type) {
 	case MFPGA_DESC_BOARD:
 		design->name = ((const struct mfpga_desc_board *)record)->name;
+		design->vendor = le16toh(((const struct mfpga_desc_board *)record)->vendor);
 		break;
 	case MFPGA_DESC_IMAGE:
 		design->name = ((const struct mfpga_desc_image *)record)->name;
@@ -60,7 +100,7 @@ static void add_record(struct design *design, uint16_t type, const void *record)
 		design->shell = record;
 		break;
 	case MFPGA_DESC_BANK:
-		design->bank_count++;
+		add_bank(design, record);
 		break;
 	case MFPGA_DESC_REGION:
 		design->regions[design->region_count++] =
@@ -68,10 +108,15 @@ static void add_record(struct design *design, uint16_t type, const void *record)
 		break;
 	case MFPGA_DESC_KERNEL:
 		add_kernel(design, record);
+		*arg = NULL;
 		break;
 	case MFPGA_DESC_ARG:
-		if (design->kernel_count)
-			add_arg(&design->kernels[design->kernel_count - 1], record);
+		if (kernel)
+			*arg = add_arg(kernel, record);
+		break;
+	case MFPGA_DESC_NOTE:
+		if (kernel)
+			add_note(kernel, *arg, record);
 		break;
 	default:
 		break;
@@ -80,10 +125,12 @@ static void add_record(struct design *design, uint16_t type, const void *record)
 
 static void add_records(struct design *design)
 {
+	struct kernel_arg *arg = NULL;
+
 	for (size_t at = sizeof(struct mfpga_desc_header); at < design->size;) {
 		const struct mfpga_desc_record *record = (void *)((char *)design->records + at);
 
-		add_record(design, le16toh(record->type), record);
+		add_record(design, le16toh(record->type), record, &arg);
 		at += le16toh(record->size);
 	}
 }

@@ -13,6 +13,9 @@
 
 struct kernel_arg {
 	const char *name;
+	/* NULL if it is not known. */
+	const char *type;
+	bool constant;
 	uint32_t reg;
 	uint32_t size;
 	/* MFPGA_DESC_ARG_* flags; a scalar has none. */
@@ -23,6 +26,9 @@ struct kernel_arg {
 
 struct kernel_info {
 	const char *name;
+	/* Either may be NULL. */
+	const char *instance, *attributes;
+	uint32_t local_bytes;
 	/* The arguments that the user sets, and those that tell the kernel its range. */
 	unsigned int arg_count;
 	struct kernel_arg *args;
@@ -42,8 +48,11 @@ struct design {
 	uint32_t size;
 
 	const char *name;
+	uint16_t vendor;
 	const struct mfpga_desc_shell *shell;
 	unsigned int bank_count;
+	uint32_t managed_banks;
+	uint64_t largest_bank;
 	unsigned int region_count;
 	const char *regions[MFPGA_DESC_MAX_REGIONS];
 	unsigned int kernel_count;

@@ -104,6 +104,8 @@ static void dispatch(struct mfpga_event *event)
 
 	if (!ret && event->blocking_edges)
 		graph_set_state(event, BLOCKED);
+	else if (!ret && event->kind == JOIN)
+		graph_end(event, 0);
 	else if (!ret && !event->lane)
 		graph_set_state(event, WORK);
 	else if (!ret)

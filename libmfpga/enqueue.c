@@ -234,16 +234,20 @@ int mfpga_enqueue_wait(struct mfpga_queue *queue, int sync_file, struct mfpga_ev
 	return enqueue_commit(queue, made, ret, after, event);
 }
 
-/* Brings all of a buffer to the queue's site. It takes the lock itself. */
-int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer)
+int mfpga_enqueue_migrate(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+			  uint64_t size, struct mfpga_event *const *after,
+			  struct mfpga_event **event)
 {
+	struct access access = { buffer, offset, size, .reads = true };
 	struct mfpga_event *made;
-	int ret = enqueue_begin(queue, MARKER, 1, 0, NULL, &made);
+	int ret = buffer_check(queue->context, &access) ?:
+			  enqueue_begin(queue, MARKER, 1, 0, after, &made);
 
 	if (ret)
 		return ret;
-	made->accesses[0] = (struct access){ buffer, 0, buffer->size, .reads = true };
+	made->accesses[0] = access;
 	context_lock(queue->context);
-	return enqueue_commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), NULL,
-			      NULL);
+	made->access_count = !buffer_is_shared(buffer);
+	return enqueue_commit(queue, made, use_dma(queue, DRM_MFPGA_ENGINE_TO_BOARD, made), after,
+			      event);
 }

@@ -14,9 +14,11 @@ enum command_kind {
 	LOAD,
 	/* It does nothing but wait: for a sync file, or for its buffer's bytes to be at its site. */
 	MARKER,
+	/* It waits for other commands, and needs no board. */
+	JOIN,
 };
 
-/* Beside those that the user asks for: for the command before it, and for two of its steps. */
+/* Beside those that the user asks for: for the command or barrier before it, and for two of its steps. */
 #define OWN_EDGES 3
 
 enum event_state {
@@ -86,6 +88,7 @@ struct mfpga_event {
 	TAILQ_ENTRY(mfpga_event) link;
 	TAILQ_ENTRY(mfpga_event) queue_link;
 	LIST_ENTRY(mfpga_event) user_link;
+	SLIST_ENTRY(mfpga_event) watcher_link;
 	/* Its place in the queue. */
 	uint64_t number;
 
@@ -109,6 +112,8 @@ struct mfpga_event {
 	struct syncobj *fence;
 	/* Of a marker. */
 	struct syncobj *awaited;
+	/* Of a join: it waits for its queue's earlier commands; the later ones wait for it. */
+	bool joins_all, is_barrier;
 	/* Commands on any site may have been planned for the time after it. */
 	bool followed;
 	/* It counts in its buffers' active, and its writes in their ranges. */
@@ -166,7 +171,6 @@ int enqueue_begin(struct mfpga_queue *queue, enum command_kind kind, unsigned in
 		  size_t payload, struct mfpga_event *const *after, struct mfpga_event **event);
 int enqueue_commit(struct mfpga_queue *queue, struct mfpga_event *event, int error,
 		   struct mfpga_event *const *after, struct mfpga_event **result);
-int enqueue_gather(struct mfpga_queue *queue, struct mfpga_buffer *buffer);
 
 void work_run(struct mfpga_event *event);
 

@@ -51,7 +51,7 @@ static void describe(struct mfpga_event *event)
 	static const char *const names[] = {
 		[WRITE] = "a write",   [READ] = "a read",	  [COPY] = "a copy",
 		[FILL] = "a fill",     [LAUNCH] = "a launch of ", [MARKER] = "a wait",
-		[LOAD] = "a load of ",
+		[LOAD] = "a load of ", [JOIN] = "a marker",
 	};
 	const struct site *site = event->called == LAUNCH ? event->queue->site : event->site;
 	bool elsewhere = event->culprit && event->culprit != site;

@@ -172,8 +172,7 @@ static void release_buffers(struct mfpga_event *event)
 					 site_bit(event->site));
 		access->buffer->doubtful |= event->error != 0;
 		access->buffer->active -= event->active;
-		access->buffer->commands--;
-		buffer_put(access->buffer);
+		buffer_command_ended(access->buffer);
 	}
 	memory_put(event->memory);
 }

@@ -28,6 +28,17 @@ int grid_init(struct grid *grid, unsigned int dimensions, const uint64_t *offset
 	return 0;
 }
 
+uint32_t grid_largest_group(const struct kernel_info *kernel)
+{
+	const uint32_t *required = kernel->group_size;
+
+	if (required[0])
+		return required[0] * required[1] * required[2];
+	return kernel->max_group_size				 ?:
+		       kernel->hidden_count || kernel->one_group ? DEFAULT_GROUP_ITEMS :
+								   1;
+}
+
 /* Large groups take fewer starts. */
 static void choose_group(struct grid *grid, const struct kernel_info *kernel)
 {

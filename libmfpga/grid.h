@@ -17,6 +17,7 @@ struct grid {
 int grid_init(struct grid *grid, unsigned int dimensions, const uint64_t *offset,
 	      const uint64_t *size, const uint64_t *group_size);
 int grid_fit(struct grid *grid, const struct kernel_info *kernel, struct drm_mfpga_launch *launch);
+uint32_t grid_largest_group(const struct kernel_info *kernel);
 uint64_t grid_value(const struct grid *grid, const struct kernel_arg *arg);
 
 #endif

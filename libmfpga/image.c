@@ -211,6 +211,27 @@ int mfpga_image_find(struct mfpga_context *context, const char *name, struct mfp
 	return publish(made, image);
 }
 
+int mfpga_image_fits(struct mfpga_image *image, unsigned int board)
+{
+	struct mfpga_context *context = image->context;
+	struct part *part;
+	int ret = context_check_board(context, board);
+
+	if (ret)
+		return ret;
+	context_lock(context);
+	ret = region_choose(image, &context->sites[board], UINT32_MAX, 0, &part);
+	context_unlock(context);
+	return ret;
+}
+
+const char *mfpga_image_kernel(struct mfpga_image *image, unsigned int index)
+{
+	const struct design *design = image->design;
+
+	return index < design->kernel_count ? design->kernels[index].name : NULL;
+}
+
 void mfpga_image_free(struct mfpga_image *image)
 {
 	struct mfpga_context *context = image ? image->context : NULL;

@@ -7,8 +7,9 @@
 #include "part.h"
 
 struct arg_value {
+	struct mfpga_arg_info about;
 	bool set;
-	/* Of a buffer. */
+	/* Of a buffer. It has none if the pointer is null. */
 	struct access access;
 	/* Of a scalar, as whole registers. */
 	uint32_t *words;
@@ -23,6 +24,9 @@ struct mfpga_kernel {
 	struct mfpga_image *image;
 	/* The first instance. The others have its signature, but perhaps other registers. */
 	const struct kernel_info *info;
+	struct mfpga_kernel_info about;
+	/* The names of the instances that it may use, each between commas; or NULL for any. */
+	char *chosen;
 	/* For each site, a mask of its fixed kernels that are instances. */
 	uint64_t instances[MAX_SITES];
 	/* For each site, a mask of the regions for which the image's part has no instance. */

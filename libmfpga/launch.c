@@ -45,7 +45,10 @@ static int new_launch(struct mfpga_queue *queue, struct mfpga_kernel *kernel, st
 	ret = ret   ?:
 		      kernel_snapshot(kernel, instance.info, grid, writes, launch->relocs,
 				      (*event)->accesses);
-	return ret ?: use_engine(queue, *event, instance.number);
+	if (ret < 0)
+		return ret;
+	(*event)->access_count = ret;
+	return use_engine(queue, *event, instance.number);
 }
 
 static int enqueue_grid(struct mfpga_queue *queue, struct mfpga_kernel *kernel, struct grid *grid,

@@ -22,6 +22,7 @@ shared = shared_library(
 	'kernel.c',
 	'lane.c',
 	'launch.c',
+	'marker.c',
 	'memory.c',
 	'part.c',
 	'queue.c',

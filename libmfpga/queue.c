@@ -106,8 +106,12 @@ void queue_append(struct mfpga_queue *queue, struct mfpga_event *event,
 		event->error = -ECANCELED;
 	if (queue->in_order && previous)
 		graph_add_edge(event, previous);
+	else if (queue->barrier)
+		graph_add_edge(event, queue->barrier);
 	for (; after && *after; after++)
 		graph_add_edge(event, *after);
+	if (event->is_barrier)
+		queue->barrier = event;
 	graph_release(event);
 }
 
@@ -118,6 +122,8 @@ void queue_command_ended(struct mfpga_event *event)
 
 	TAILQ_REMOVE(&queue->commands, event, queue_link);
 	event->queue = NULL;
+	if (queue->barrier == event)
+		queue->barrier = NULL;
 	if (event->part)
 		region_release(event->part);
 	if (!event->error || event->whole ||
@@ -146,16 +152,34 @@ void queue_drain(struct mfpga_queue *queue, uint64_t number)
 	threads_take_over(queue->context, NULL);
 }
 
-int queue_finish(struct mfpga_queue *queue)
+static int report_failure(struct mfpga_queue *queue)
 {
 	int ret;
 
-	queue_drain(queue, queue->numbered);
 	if (!queue->failed)
 		return 0;
 	ret = event_report(queue->failed);
 	event_put(queue->failed);
 	queue->failed = NULL;
+	return ret;
+}
+
+int queue_finish(struct mfpga_queue *queue)
+{
+	queue_drain(queue, queue->numbered);
+	return report_failure(queue);
+}
+
+int mfpga_queue_check(struct mfpga_queue *queue)
+{
+	int ret;
+
+	context_lock(queue->context);
+	context_flush(queue->context);
+	ret = report_failure(queue);
+	if (!ret && !TAILQ_EMPTY(&queue->commands))
+		ret = fail(-EINPROGRESS, "the queue's commands have not ended yet");
+	context_unlock(queue->context);
 	return ret;
 }
 

@@ -19,6 +19,8 @@ struct mfpga_queue {
 	struct event_list commands;
 	uint64_t numbered;
 	unsigned int held;
+	/* The latest, until it has ended. Only an out-of-order queue needs any. */
+	struct mfpga_event *barrier;
 	/* The failure that mfpga_queue_finish() will report. */
 	struct mfpga_event *failed;
 

@@ -39,7 +39,9 @@ static int gather(struct mfpga_buffer *buffer, const struct site *site)
 
 	context_unlock(buffer->context);
 	ret = mfpga_queue_create(buffer->context, site->index, 0, 0, &queue);
-	ret = ret ?: enqueue_gather(queue, buffer) ?: mfpga_queue_finish(queue);
+	ret = ret									?:
+		      mfpga_enqueue_migrate(queue, buffer, 0, MFPGA_TO_END, NULL, NULL) ?:
+		      mfpga_queue_finish(queue);
 	mfpga_queue_free(queue);
 	context_lock(buffer->context);
 	return ret;

@@ -85,6 +85,9 @@ const char *mfpga_board_text(const struct mfpga_board *board, enum mfpga_board_t
  * @MFPGA_BOARD_CHANNELS_FROM: DMA channels from it.
  * @MFPGA_BOARD_OWNER: The id of the user who has it, or -1.
  * @MFPGA_BOARD_STATE: An &enum mfpga_board_state.
+ * @MFPGA_BOARD_BANK_SIZE: Bytes in its largest bank for buffers.
+ * @MFPGA_BOARD_LOADS_RAW: 1 if the caller may load images that are not installed, or 0.
+ * @MFPGA_BOARD_VENDOR: Its PCI vendor ID.
  */
 enum mfpga_board_value {
 	MFPGA_BOARD_MEMORY,
@@ -94,6 +97,9 @@ enum mfpga_board_value {
 	MFPGA_BOARD_CHANNELS_FROM,
 	MFPGA_BOARD_OWNER,
 	MFPGA_BOARD_STATE,
+	MFPGA_BOARD_BANK_SIZE,
+	MFPGA_BOARD_LOADS_RAW,
+	MFPGA_BOARD_VENDOR,
 };
 
 /**
@@ -250,6 +256,28 @@ const struct mfpga_board *mfpga_context_board(const struct mfpga_context *contex
 int mfpga_buffer_create(struct mfpga_context *context, uint64_t size, struct mfpga_buffer **buffer);
 
 /**
+ * mfpga_buffer_create_in() - Make a buffer that keeps to some banks
+ * @context: The context.
+ * @size: In bytes.
+ * @banks: A mask, or 0 for all. A board that has none of them uses any.
+ * @buffer: Returns the buffer. A launch whose port reaches none of its banks fails
+ *	with -ENOSPC.
+ *
+ * Return: As mfpga_buffer_create(), or -EINVAL if no board has such a bank.
+ */
+int mfpga_buffer_create_in(struct mfpga_context *context, uint64_t size, uint32_t banks,
+			   struct mfpga_buffer **buffer);
+
+/**
+ * mfpga_buffer_watch() - Get an event that ends once no command uses a buffer
+ * @buffer: The buffer.
+ * @event: Returns the event, or NULL if none does now.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_buffer_watch(struct mfpga_buffer *buffer, struct mfpga_event **event);
+
+/**
  * mfpga_buffer_free() - Free a buffer, once no command or kernel uses it
  * @buffer: The buffer.
  */
@@ -355,6 +383,24 @@ int mfpga_image_create(struct mfpga_context *context, const struct mfpga_part *p
 int mfpga_image_find(struct mfpga_context *context, const char *name, struct mfpga_image **image);
 
 /**
+ * mfpga_image_fits() - Check that one board can load an image
+ * @image: The image.
+ * @board: As for mfpga_context_board().
+ *
+ * Return: As mfpga_image_create().
+ */
+int mfpga_image_fits(struct mfpga_image *image, unsigned int board);
+
+/**
+ * mfpga_image_kernel() - Name a kernel of an image
+ * @image: The image. If its parts differ, this speaks of one of them.
+ * @index: From 0. Each instance of a kernel has its own.
+ *
+ * Return: The name, or NULL past the last kernel.
+ */
+const char *mfpga_image_kernel(struct mfpga_image *image, unsigned int index);
+
+/**
  * mfpga_image_free() - Free an image, once no kernel or command uses it
  * @image: The image. It stays resident.
  */
@@ -390,6 +436,84 @@ int mfpga_kernel_create_from(struct mfpga_image *image, const char *name,
 void mfpga_kernel_free(struct mfpga_kernel *kernel);
 
 /**
+ * struct mfpga_kernel_info - What a kernel is like. It may grow at its end.
+ * @name: The function's.
+ * @attributes: Those of its OpenCL source, or "".
+ * @arg_count: Its arguments.
+ * @prints: It has one more, which is null until it is set: a buffer with the
+ *	``struct mfpga_printf`` of mfpga_description.h.
+ * @instance_count: The copies of it that a board or a region has to choose from.
+ * @group_size: The work-group that it requires, or zeros.
+ * @max_group_size: The most work-items that a group is known to take.
+ * @local_bytes: The local memory that it declares.
+ */
+struct mfpga_kernel_info {
+	const char *name;
+	const char *attributes;
+	uint32_t arg_count;
+	uint32_t prints;
+	uint32_t instance_count;
+	uint32_t group_size[3];
+	uint32_t max_group_size;
+	uint32_t local_bytes;
+};
+
+/**
+ * mfpga_kernel_info() - Describe a kernel
+ * @kernel: The kernel.
+ *
+ * Return: A description that lives as long as the kernel.
+ */
+const struct mfpga_kernel_info *mfpga_kernel_info(const struct mfpga_kernel *kernel);
+
+/**
+ * enum mfpga_arg_kind - Which call sets an argument
+ * @MFPGA_ARG_VALUE: mfpga_kernel_set_value().
+ * @MFPGA_ARG_BUFFER: mfpga_kernel_set_buffer().
+ * @MFPGA_ARG_LOCAL: mfpga_kernel_set_local().
+ */
+enum mfpga_arg_kind {
+	MFPGA_ARG_VALUE,
+	MFPGA_ARG_BUFFER,
+	MFPGA_ARG_LOCAL,
+};
+
+/**
+ * struct mfpga_arg_info - What an argument is like. It may grow at its end.
+ * @name: Its name.
+ * @type: As the source spells it, or NULL if that is not known.
+ * @kind: Its kind.
+ * @size: The bytes of a value.
+ * @constant: The buffer is in OpenCL's constant address space.
+ */
+struct mfpga_arg_info {
+	const char *name;
+	const char *type;
+	enum mfpga_arg_kind kind;
+	uint32_t size;
+	uint32_t constant;
+};
+
+/**
+ * mfpga_kernel_arg_info() - Describe an argument
+ * @kernel: The kernel.
+ * @index: From 0.
+ *
+ * Return: A description that lives as long as the kernel, or NULL past the last.
+ */
+const struct mfpga_arg_info *mfpga_kernel_arg_info(const struct mfpga_kernel *kernel,
+						   unsigned int index);
+
+/**
+ * mfpga_kernel_choose() - Launch only some of a kernel's instances
+ * @kernel: The kernel.
+ * @instances: Their names, between commas, such as "vadd_1,vadd_3".
+ *
+ * Return: 0, -ENOENT if it lacks one of them, or another negative errno.
+ */
+int mfpga_kernel_choose(struct mfpga_kernel *kernel, const char *instances);
+
+/**
  * mfpga_kernel_set_value_at() - Set a scalar argument, by index
  * @kernel: The kernel.
  * @index: From 0.
@@ -420,7 +544,7 @@ int mfpga_kernel_set_value(struct mfpga_kernel *kernel, const char *name, const 
  * mfpga_kernel_set_buffer_at() - Set a buffer argument, by index
  * @kernel: The kernel.
  * @index: From 0.
- * @buffer: The buffer.
+ * @buffer: The buffer, or NULL for a null pointer.
  * @offset: The kernel's pointer points at this byte.
  * @size: How many bytes from there it may touch, or %MFPGA_TO_END. Only these are
  *	brought to its board, and launches that write different ranges of one
@@ -430,6 +554,19 @@ int mfpga_kernel_set_value(struct mfpga_kernel *kernel, const char *name, const 
  */
 int mfpga_kernel_set_buffer_at(struct mfpga_kernel *kernel, unsigned int index,
 			       struct mfpga_buffer *buffer, uint64_t offset, uint64_t size);
+
+/**
+ * mfpga_kernel_set_input_at() - Set a buffer argument that the kernel will only read
+ * @kernel: The kernel, whose description may say otherwise.
+ * @index: From 0.
+ * @buffer: As for mfpga_kernel_set_buffer_at(). Other boards keep their copies of it.
+ * @offset: Likewise.
+ * @size: Likewise.
+ *
+ * Return: 0 or a negative errno.
+ */
+int mfpga_kernel_set_input_at(struct mfpga_kernel *kernel, unsigned int index,
+			      struct mfpga_buffer *buffer, uint64_t offset, uint64_t size);
 
 /**
  * mfpga_kernel_set_buffer() - Set a buffer argument, by name
@@ -513,6 +650,14 @@ void mfpga_queue_flush(struct mfpga_queue *queue);
  * Return: 0, or the first failure on the queue since this last reported one.
  */
 int mfpga_queue_finish(struct mfpga_queue *queue);
+
+/**
+ * mfpga_queue_check() - Flush, and report as mfpga_queue_finish() does, without waiting
+ * @queue: The queue.
+ *
+ * Return: Its failure; else -EINPROGRESS if it has commands that have not ended; else 0.
+ */
+int mfpga_queue_check(struct mfpga_queue *queue);
 
 /**
  * mfpga_queue_cancel() - Make a queue's unfinished commands fail with -ECANCELED
@@ -650,6 +795,37 @@ int mfpga_enqueue_load(struct mfpga_queue *queue, struct mfpga_image *image, int
  */
 int mfpga_enqueue_wait(struct mfpga_queue *queue, int sync_file, struct mfpga_event *const *after,
 		       struct mfpga_event **event);
+
+/**
+ * mfpga_enqueue_migrate() - Bring bytes to the queue's board before they are needed
+ * @queue: The queue.
+ * @buffer: The buffer. A shared one stays at its home.
+ * @offset: Any byte of it.
+ * @size: Any number of bytes, or %MFPGA_TO_END.
+ * @after: As for mfpga_enqueue_write().
+ * @event: Likewise.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_migrate(struct mfpga_queue *queue, struct mfpga_buffer *buffer, uint64_t offset,
+			  uint64_t size, struct mfpga_event *const *after,
+			  struct mfpga_event **event);
+
+/* Even on an out-of-order queue, later commands wait for the marker. */
+#define MFPGA_MARKER_BARRIER (1U << 0)
+
+/**
+ * mfpga_enqueue_marker() - Wait for other commands, and do nothing else
+ * @queue: The queue.
+ * @flags: MFPGA_MARKER_* flags.
+ * @after: As for mfpga_enqueue_write(). Without any, it waits for all the commands
+ *	before it.
+ * @event: Likewise. It has no sync file until it has ended.
+ *
+ * Return: 0 if the command was queued, or a negative errno.
+ */
+int mfpga_enqueue_marker(struct mfpga_queue *queue, unsigned int flags,
+			 struct mfpga_event *const *after, struct mfpga_event **event);
 
 /**
  * mfpga_write() - mfpga_enqueue_write(), then mfpga_queue_finish()
