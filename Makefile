@@ -3,7 +3,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 LAB := tools/lab/mfpga-lab
 
-.PHONY: all programs module install demo check lint format bench fuzz soak clean
+.PHONY: all programs module install demo check lint format bench fuzz soak conformance clean
 
 all: programs module
 
@@ -38,6 +38,9 @@ fuzz:
 
 soak:
 	@tests/run soak machines
+
+conformance:
+	@tests/run conformance
 
 clean:
 	rm -rf build

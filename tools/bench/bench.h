@@ -61,5 +61,6 @@ void bench_saxpy(void);
 void bench_copies(void);
 void bench_load(void);
 void bench_altera_link(void);
+void bench_opencl(void);
 
 #endif

@@ -24,7 +24,7 @@ static const struct {
 	{ "dma", "transfers", bench_transfers }, { "dma", "paced", bench_paced },
 	{ "dma", "counts", bench_counts },	 { "dma", "saxpy", bench_saxpy },
 	{ "copy", "copy", bench_copies },	 { "load", "image", bench_load },
-	{ "load", "altera", bench_altera_link },
+	{ "load", "altera", bench_altera_link }, { "opencl", "opencl", bench_opencl },
 };
 
 void verdict(enum verdict verdict, const char *format, ...)
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
 	}
 	if (!any)
 		errx(2,
-		     "no benchmark '%s'; there are the groups dma (transfers, paced, counts, saxpy), copy and load (image, altera)",
+		     "no benchmark '%s'; there are the groups dma (transfers, paced, counts, saxpy), copy, load (image, altera) and opencl",
 		     wanted);
 	printf("%u met, %u missed, %u not run\n", tally[MET], tally[MISSED], tally[NOT_RUN]);
 	return tally[MISSED] != 0;

@@ -8,10 +8,11 @@ executable(
 	'load.c',
 	'main.c',
 	'measure.c',
+	'opencl.c',
 	'own_modes.c',
 	'paced.c',
 	'saxpy.c',
 	'transfers.c',
-	dependencies: [libmfpga, libmfpga_image, support],
+	dependencies: [libmfpga, libmfpga_image, support, dependency('OpenCL')],
 	install: true,
 )
