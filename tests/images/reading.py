@@ -189,7 +189,7 @@ def test_every_truncation_is_refused_with_sizes(case):
     "long part": (image(PART + bytes(4)), f"expected {len(PART)} bytes, found {len(PART) + 4}"),
     "newer part": (patched(PART, 4, b"\2"), "version 1, found 2"),
     "newer record": (part(record(77, "Q", 0)), "type 77 needs a newer"),
-    "newer flag": (part(kernel_record(flags=2)), "flags 0x2 need a newer"),
+    "newer flag": (part(kernel_record(flags=4)), "flags 0x4 need a newer"),
     "newer protocol": (part(kernel_record(protocol=9)), "needs a newer"),
     "newer role": (part(kernel_record(), arg_record(role=99)), "needs a newer"),
     "stray argument": (part(arg_record()), "before any kernel"),
