@@ -380,6 +380,16 @@ def test_opencl_options_and_built_ins():
         assert board.log() == "group 2\n"
 
 
+@tap.cases({version: version for version in ("1.0", "1.1", "1.2", "3.0")})
+def test_each_version_of_opencl_c_runs(version):
+    with Board() as board:
+        at, out = board.put(u32([0]))
+        board.load(Build({"k.cl": "kernel void k(global uint *p) { *p = get_num_groups(0); }"},
+                         f"-cl-std=CL{version}"), "k")
+        board.run(at, sizes=[3])
+        assert out.tolist() == [3]
+
+
 def test_opencl_may_divide_by_zero():
     with Board() as board:
         at, data = board.put(u32([1, 0, 0]))

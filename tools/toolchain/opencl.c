@@ -196,8 +196,11 @@ void opencl_add(struct design *design, const struct source *source)
 	source_visit_functions(source, add_kernel, design);
 
 	fputs("-w", out);
+	/* What the emulator puts in front needs OpenCL C 1.2, which takes all older programs. */
 	for (unsigned int i = 0; i < source->options.count; i++)
-		fprintf(out, " %s", source->options.items[i]);
+		fprintf(out, " %s",
+			strstr(source->options.items[i], "=CL1.") ? "-cl-std=CL1.2" :
+								    source->options.items[i]);
 	fputc(0, out);
 	write_text(out, source->text);
 	fputc(0, out);
