@@ -41,7 +41,7 @@ shared = shared_library(
 	dependencies: [libdrm, threads],
 	# A command passes through most of these files, and calls are most of its cost.
 	override_options: ['b_lto=true'],
-	c_args: '-fno-semantic-interposition',
+	c_args: ['-fno-plt', '-fno-semantic-interposition'],
 	link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'mfpga.map',
 	link_depends: 'mfpga.map',
 	version: '1.0.0',

@@ -134,9 +134,9 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
 }
 
 /* It needs the kernel's lock. */
-cl_ulong kernel_local_memory(cl_kernel kernel, const struct mfpga_kernel *own)
+cl_ulong kernel_local_memory(cl_kernel kernel, const struct variant *own)
 {
-	cl_ulong size = mfpga_kernel_info(own)->local_bytes;
+	cl_ulong size = own->info->local_bytes;
 
 	for (cl_uint i = 0; i < kernel->info->arg_count; i++)
 		size += kernel->args[i].local_size;

@@ -42,6 +42,14 @@ static bool are_alike(const struct mfpga_kernel *a, const struct mfpga_kernel *b
 	}
 }
 
+static void add_variant(cl_kernel kernel, cl_device_id device, struct mfpga_kernel *own)
+{
+	const struct mfpga_kernel_info *info = mfpga_kernel_info(own);
+
+	kernel->of_device[context_index(kernel->program->context, device)] =
+		(struct variant){ own, info, MIN(info->max_group_size, device->max_group_size) };
+}
+
 /* It needs the program's lock. */
 static cl_int open_kernels(cl_kernel kernel)
 {
@@ -71,8 +79,7 @@ static cl_int open_kernels(cl_kernel kernel)
 			continue;
 		}
 		kernel->count = MAX(kernel->count, i + 1);
-		kernel->of_device[context_index(program->context, build->device)] =
-			kernel->kernels[i];
+		add_variant(kernel, build->device, kernel->kernels[i]);
 		if (!are_alike(kernel->kernels[0], kernel->kernels[i]))
 			return CL_INVALID_KERNEL_DEFINITION;
 	}
@@ -244,21 +251,16 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
 	}
 }
 
-size_t kernel_max_group_size(const struct mfpga_kernel *own, cl_device_id device)
+static cl_int reply_group(const struct reply *reply, cl_kernel kernel, const struct variant *own,
+			  cl_kernel_work_group_info name)
 {
-	return MIN(mfpga_kernel_info(own)->max_group_size, device->max_group_size);
-}
-
-static cl_int reply_group(const struct reply *reply, cl_kernel kernel, cl_device_id device,
-			  const struct mfpga_kernel *own, cl_kernel_work_group_info name)
-{
-	const uint32_t *required = mfpga_kernel_info(own)->group_size;
-	const size_t most = kernel_max_group_size(own, device) > 1 ? UINT32_MAX : 1;
+	const uint32_t *required = own->info->group_size;
+	const size_t most = own->max_group_size > 1 ? UINT32_MAX : 1;
 	cl_ulong local;
 
 	switch (name) {
 	case CL_KERNEL_WORK_GROUP_SIZE:
-		return reply_as(reply, size_t, kernel_max_group_size(own, device));
+		return reply_as(reply, size_t, own->max_group_size);
 	case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
 		return reply_bytes(reply, (size_t[]){ required[0], required[1], required[2] },
 				   3 * sizeof(size_t));
@@ -292,7 +294,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 	if (!device && kernel->program->build_count == 1)
 		device = kernel->program->builds[0].device;
 	index = context_index(kernel->program->context, device);
-	if (!device || index < 0 || !kernel->of_device[index])
+	if (index < 0 || !kernel->of_device[index].kernel)
 		return CL_INVALID_DEVICE;
-	return reply_group(&reply, kernel, device, kernel->of_device[index], param_name);
+	return reply_group(&reply, kernel, &kernel->of_device[index], param_name);
 }

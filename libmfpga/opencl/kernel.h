@@ -16,6 +16,13 @@ struct arg {
 	void *value;
 };
 
+/* A kernel as one device has it. */
+struct variant {
+	struct mfpga_kernel *kernel;
+	const struct mfpga_kernel_info *info;
+	size_t max_group_size;
+};
+
 struct _cl_kernel {
 	struct object object;
 	cl_program program;
@@ -27,7 +34,7 @@ struct _cl_kernel {
 	/* One for each distinct binary, and the one that each device of the context runs. */
 	unsigned int count;
 	struct mfpga_kernel *kernels[MAX_DEVICES];
-	struct mfpga_kernel *of_device[MAX_DEVICES];
+	struct variant of_device[MAX_DEVICES];
 
 	/* Covers the arguments, here and in libmfpga. */
 	pthread_mutex_t lock;
@@ -35,8 +42,7 @@ struct _cl_kernel {
 };
 
 void kernels_forget(cl_mem mem);
-cl_ulong kernel_local_memory(cl_kernel kernel, const struct mfpga_kernel *own);
-size_t kernel_max_group_size(const struct mfpga_kernel *own, cl_device_id device);
+cl_ulong kernel_local_memory(cl_kernel kernel, const struct variant *own);
 
 struct output;
 struct output *printf_prepare(struct command *command, struct mfpga_kernel *kernel);

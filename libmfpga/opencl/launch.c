@@ -10,11 +10,10 @@ struct range {
 	bool has_group, empty;
 };
 
-static cl_int check_group(const struct range *range, const struct mfpga_kernel *kernel,
-			  cl_device_id device)
+static cl_int check_group(const struct range *range, const struct variant *own, cl_device_id device)
 {
-	const uint32_t *required = mfpga_kernel_info(kernel)->group_size;
-	size_t room = kernel_max_group_size(kernel, device);
+	const uint32_t *required = own->info->group_size;
+	size_t room = own->max_group_size;
 
 	for (unsigned int i = 0; i < DIMENSIONS; i++) {
 		const uint64_t items = range->has_group ? range->group[i] : required[i] ?: 1;
@@ -47,7 +46,7 @@ static cl_int read_range(struct range *range, const size_t *offset, const size_t
 	return CL_SUCCESS;
 }
 
-static void use_args(struct command *command, cl_kernel kernel, const struct mfpga_kernel *own)
+static void use_args(struct command *command, cl_kernel kernel, const struct variant *own)
 {
 	const struct arg *end = kernel->args + kernel->info->arg_count;
 
@@ -62,34 +61,33 @@ static void use_args(struct command *command, cl_kernel kernel, const struct mfp
 }
 
 /* Returns what libmfpga does. */
-static int add_launch(struct command *command, struct mfpga_kernel *own, const struct range *range)
+static int add_launch(struct command *command, const struct variant *own, const struct range *range)
 {
-	struct output *output = mfpga_kernel_info(own)->prints ? printf_prepare(command, own) :
-								 NULL;
+	struct output *output = own->info->prints ? printf_prepare(command, own->kernel) : NULL;
 	int ret = 0;
 
 	if (!command->status)
-		ret = mfpga_enqueue_range(command->queue->queue, own, range->dimensions,
+		ret = mfpga_enqueue_range(command->queue->queue, own->kernel, range->dimensions,
 					  range->offset, range->size,
 					  range->has_group ? range->group : NULL, command->after,
 					  command->tracked ? &command->next : NULL);
 	command_added(command, ret);
 	if (output)
-		printf_collect(command, own, output);
+		printf_collect(command, own->kernel, output);
 	return ret;
 }
 
 static cl_int launch(struct command *command, cl_kernel kernel, const struct range *range)
 {
-	struct mfpga_kernel *own;
+	const struct variant *own;
 	int ret = 0;
 
 	if (!command_require(command, is_a(kernel, KERNEL), CL_INVALID_KERNEL) ||
 	    !command_require(command, kernel->program->context == command->queue->context,
 			     CL_INVALID_CONTEXT))
 		return command_end(command);
-	own = kernel->of_device[command->queue->index];
-	if (command_require(command, own, CL_INVALID_PROGRAM_EXECUTABLE) && !range->empty)
+	own = &kernel->of_device[command->queue->index];
+	if (command_require(command, own->kernel, CL_INVALID_PROGRAM_EXECUTABLE) && !range->empty)
 		command->status = check_group(range, own, command->queue->device);
 	if (command->status)
 		return command_end(command);

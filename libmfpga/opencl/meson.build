@@ -41,7 +41,11 @@ shared_library(
 		threads,
 	],
 	override_options: ['b_lto=true'],
-	c_args: ['-fno-semantic-interposition', '-DVERSION="@0@"'.format(meson.project_version())],
+	c_args: [
+		'-fno-plt',
+		'-fno-semantic-interposition',
+		'-DVERSION="@0@"'.format(meson.project_version()),
+	],
 	# The loader exports the same names, and may unload us while our threads still run.
 	link_args: [
 		'-Wl,-Bsymbolic,-z,nodelete',
