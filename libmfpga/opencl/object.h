@@ -104,7 +104,11 @@ cl_int reply_text(const struct reply *reply, const char *text);
 cl_int reply_handle(const struct reply *reply, const void *handle);
 cl_int reply_versioned(const struct reply *reply, const char *names, const char *separator);
 
-#define reply_as(reply, type, value) reply_bytes(reply, (type[]){ value }, sizeof(type))
+#define reply_as(reply, type, value)                         \
+	({                                                   \
+		const type answer = (value);                 \
+		reply_bytes(reply, &answer, sizeof(answer)); \
+	})
 
 /* Lists of names, between single separators. */
 bool names_have(const char *names, char separator, const char *name, size_t length);

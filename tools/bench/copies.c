@@ -17,13 +17,6 @@
 /* The boards that tools/bench/run provides. */
 enum { WHOLE_BAR, SMALL_BAR, OTHER_SMALL_BAR, NO_BAR, OTHER_NO_BAR, BOARDS };
 
-/* Registers cost more on some kinds of board, so AMD's driver is timed on each pair. */
-#define AMD_TRIALS(boards, from, to, size)                        \
-	{ "AMD interrupt, " boards, AMD_IRQ, from, to, size },    \
-	{                                                         \
-		"AMD polled, " boards, AMD_POLLED, from, to, size \
-	}
-
 static const struct trial {
 	const char *name;
 	enum driver driver;
@@ -43,15 +36,22 @@ static const struct trial {
 	{ "peer, only the target has windows", MFPGA, NO_BAR, SMALL_BAR, LARGE },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85 },
 	{ "staged, fresh", MFPGA, NO_BAR, OTHER_NO_BAR, LARGE, 85, true },
-	AMD_TRIALS("the aperture's boards", WHOLE_BAR, SMALL_BAR, LARGE),
-	AMD_TRIALS("the windows' boards", SMALL_BAR, OTHER_SMALL_BAR, LARGE),
-	AMD_TRIALS("the staged boards", NO_BAR, OTHER_NO_BAR, LARGE),
+	/* Registers cost more on some kinds of board, so AMD's driver is timed on each pair. */
+	{ "AMD interrupt, the aperture's boards", AMD_IRQ, WHOLE_BAR, SMALL_BAR, LARGE },
+	{ "AMD polled, the aperture's boards", AMD_POLLED, WHOLE_BAR, SMALL_BAR, LARGE },
+	{ "AMD interrupt, the windows' boards", AMD_IRQ, SMALL_BAR, OTHER_SMALL_BAR, LARGE },
+	{ "AMD polled, the windows' boards", AMD_POLLED, SMALL_BAR, OTHER_SMALL_BAR, LARGE },
+	{ "AMD interrupt, the staged boards", AMD_IRQ, NO_BAR, OTHER_NO_BAR, LARGE },
+	{ "AMD polled, the staged boards", AMD_POLLED, NO_BAR, OTHER_NO_BAR, LARGE },
 	{ "peer, from the aperture", MFPGA, WHOLE_BAR, SMALL_BAR, SMALL, 4 },
 	{ "outside the aperture", MFPGA, SMALL_BAR, OTHER_SMALL_BAR, SMALL, 4 },
 	{ "staged", MFPGA, NO_BAR, OTHER_NO_BAR, SMALL, 4 },
-	AMD_TRIALS("the aperture's boards", WHOLE_BAR, SMALL_BAR, SMALL),
-	AMD_TRIALS("the windows' boards", SMALL_BAR, OTHER_SMALL_BAR, SMALL),
-	AMD_TRIALS("the staged boards", NO_BAR, OTHER_NO_BAR, SMALL),
+	{ "AMD interrupt, the aperture's boards", AMD_IRQ, WHOLE_BAR, SMALL_BAR, SMALL },
+	{ "AMD polled, the aperture's boards", AMD_POLLED, WHOLE_BAR, SMALL_BAR, SMALL },
+	{ "AMD interrupt, the windows' boards", AMD_IRQ, SMALL_BAR, OTHER_SMALL_BAR, SMALL },
+	{ "AMD polled, the windows' boards", AMD_POLLED, SMALL_BAR, OTHER_SMALL_BAR, SMALL },
+	{ "AMD interrupt, the staged boards", AMD_IRQ, NO_BAR, OTHER_NO_BAR, SMALL },
+	{ "AMD polled, the staged boards", AMD_POLLED, NO_BAR, OTHER_NO_BAR, SMALL },
 };
 
 /* Times are in microseconds for one copy. The rest are sums over the runs that count. */
