@@ -85,7 +85,8 @@ static bool push_span(struct mfpga_dma *dma, struct mfpga_job *job, s64 *budget)
 		size = channel->ops->push(channel, far, span->card + at, size);
 		if (!size)
 			return false;
-		if (span->far)
+		/* A pattern that repeats needs it only the first time round. */
+		if (span->far && job->op_done < span->far->size)
 			mfpga_hostmem_sync(span->far, offset, size, false);
 		dma->pushed++;
 		job->op_done += size;
