@@ -87,8 +87,10 @@ TEST_F(image, a_kernel_cannot_reach_outside_its_region)
 	struct mfpga_desc_arg *last = (void *)((char *)self->bad.header + self->good.header->size);
 	struct mfpga_desc_arg *out = (void *)(kernel + 1);
 
-	while (!out->record.flags)
-		ASSERT_LT(++out, last);
+	while (out->record.type != MFPGA_DESC_ARG || !out->record.flags) {
+		out = (void *)((char *)out + out->record.size);
+		ASSERT_LT(out, last);
+	}
 	EXPECT_REFUSED(EINVAL, kernel->window.offset = GIB, "outside the region's window");
 	EXPECT_REFUSED(EINVAL, kernel->window.bar = 2, "outside the region's window");
 	EXPECT_REFUSED(EINVAL, kernel->irq = 1, "the region's interrupt");

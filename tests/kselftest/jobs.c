@@ -260,6 +260,7 @@ TEST_F(wide, a_job_that_must_not_block_finds_room_once_a_kernel_is_cancelled)
 	cancel_queue(&compute);
 	EXPECT_EQ(-ECANCELED, finish(&compute));
 	eventually(!try_ioctl(self->fd, SUBMIT, &args));
+	EXPECT_EQ(0, finish(&copy));
 	EXPECT_EQ(0x78787878, read_word(self->fd, next));
 }
 
