@@ -74,6 +74,8 @@ TEST(a_failure_anywhere_gives_an_error_or_the_right_result)
 		hit = fault_was_hit(control);
 		close_queue_and_file(&region);
 		close_queue_and_file(&puller);
+		/* If its answer cannot be copied out, an export leaves a descriptor behind. */
+		close_range(region.fd, ~0U, 0);
 
 		errors += !!ret;
 		ASSERT_TRUE(!ret || (hit && (ret == -ENOMEM || ret == -EFAULT || ret == -ENOSPC)))
