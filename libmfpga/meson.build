@@ -50,5 +50,10 @@ shared = shared_library(
 
 libmfpga = declare_dependency(link_with: shared, include_directories: public_include)
 
-install_headers('include/mfpga.h', '../uapi/mfpga_accel.h', '../uapi/mfpga_description.h')
+install_headers(
+	'../uapi/mfpga_accel.h',
+	'../uapi/mfpga_description.h',
+	'include/mfpga.h',
+	'include/mfpga_kernel.h',
+)
 import('pkgconfig').generate(shared, description: 'FPGA boards as one machine')
